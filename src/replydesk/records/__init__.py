@@ -1,0 +1,34 @@
+"""The plain records that every other package passes around."""
+
+from replydesk.records.decision import (
+    Action,
+    Candidate,
+    DecidingWords,
+    Decision,
+    Evidence,
+    Inquiry,
+    NearExample,
+    NearQuestion,
+    TeamGuess,
+)
+from replydesk.records.message import NONE, Example, FaqEntry, Kind, Message, Remark, answer_labels, digest
+
+__all__ = [
+    "NONE",
+    "Action",
+    "Candidate",
+    "DecidingWords",
+    "Decision",
+    "Evidence",
+    "Example",
+    "FaqEntry",
+    "Inquiry",
+    "Kind",
+    "Message",
+    "NearExample",
+    "NearQuestion",
+    "Remark",
+    "TeamGuess",
+    "answer_labels",
+    "digest",
+]

@@ -1,0 +1,83 @@
+"""What the desk makes of a message."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Literal
+
+from replydesk.records.message import Kind
+
+Action = Literal["send", "draft", "route", "ignore"]
+
+
+@dataclass(frozen=True, slots=True)
+class NearExample:
+    """A labelled message like this one. It is another customer's, so only its id is given."""
+
+    kind: Literal["example"] = field(default="example", init=False)
+    id: str
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class NearQuestion:
+    """One of the answer's own questions, or its name if it has none."""
+
+    kind: Literal["question"] = field(default="question", init=False)
+    text: str
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class DecidingWords:
+    """The words of the message that are most typical of the answer."""
+
+    kind: Literal["words"] = field(default="words", init=False)
+    words: list[str]
+
+
+Evidence = NearExample | NearQuestion | DecidingWords
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    id: str
+    score: float
+    """The probability that this answer is right."""
+    evidence: list[Evidence]
+
+
+@dataclass(frozen=True, slots=True)
+class Inquiry:
+    """One thing that a message asks, and the answers used for it."""
+
+    text: str
+    answers: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class TeamGuess:
+    id: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Decision:
+    id: str
+    kind: Kind
+    language: str | None
+    text: str
+    action: Action
+    audit: bool
+    answers: list[str]
+    reply: str | None
+    candidates: list[Candidate]
+    inquiries: list[Inquiry]
+    team: str | None
+    teams: list[TeamGuess]
+    needs_sorting: bool
+    priority: Literal["normal", "high"] = "normal"
+    acts: list[str] = field(default_factory=list)
+    reasons: list[str]
+
+    def to_json(self) -> str:
+        return json.dumps(self, default=lambda record: {key: getattr(record, key) for key in record.__slots__})

@@ -1,0 +1,91 @@
+"""A message, and what people have said about it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from hashlib import blake2b
+from typing import Literal
+
+from replydesk.errors import DeskError
+
+Kind = Literal["person", "bounce", "auto-reply", "report", "bulk", "spam"]
+
+NONE = "none"
+"""The label which says that no standard answer fits."""
+
+
+def digest(*parts: str) -> str:
+    return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    """One mail, SMS or form entry. `read_text` and `read_mail` make them."""
+
+    id: str
+    key: str
+    """Tells messages apart by content as well, since the ids of two tables may clash."""
+    body: str
+    text: str
+    """What the sender newly wrote in the body."""
+    subject: str = ""
+    sender: str = ""
+    recipients: tuple[str, ...] = ()
+    date: datetime | None = None
+    thread: str = ""
+    kind: Kind = "person"
+    problem: str = ""
+    """Why it could not be read in full. Such a message always goes to a person."""
+    origin: str = field(default="", compare=False)
+    """The file and row that it was read from."""
+
+    @property
+    def content(self) -> str:
+        """The text by which it is judged."""
+        return f"{self.subject}\n{self.text}".strip()
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    message: Message
+    answers: tuple[str, ...] | None = None
+    """The right answers: empty when none fits, and None when nobody has said."""
+    team: str | None = None
+    acts: tuple[str, ...] | None = None
+
+    def over(self, earlier: "Example") -> "Example":
+        """This example, with the earlier one's labels wherever it has none."""
+        return Example(
+            self.message,
+            earlier.answers if self.answers is None else self.answers,
+            self.team or earlier.team,
+            earlier.acts if self.acts is None else self.acts,
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class FaqEntry:
+    """One row of an FAQ sheet, in one language."""
+
+    id: str
+    question: str
+    answer: str
+    language: str | None = None
+    team: str | None = None
+    origin: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Remark:
+    """Something in a source that was left out, which the user should hear of."""
+
+    text: str
+
+
+def answer_labels(written: Iterable[str]) -> tuple[str, ...] | None:
+    """The ids in labels such as "a|b": empty for `none`, and None if nothing is written."""
+    labels = {part.strip() for each in written for part in each.split("|")} - {""}
+    ids = tuple(sorted(label for label in labels if label.lower() != NONE))
+    if ids and len(ids) < len(labels):
+        raise DeskError(f'"{NONE}" says that no answer fits, so it cannot stand beside {ids[0]}. Keep one of them.')
+    return ids if labels else None
