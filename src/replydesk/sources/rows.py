@@ -1,0 +1,84 @@
+"""Makes examples and FAQ entries of a table's rows."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+
+from replydesk.errors import DeskError
+from replydesk.mail import read_text
+from replydesk.playbook.model import answer_id
+from replydesk.records import Example, FaqEntry, Remark, answer_labels, digest
+from replydesk.tables import Row
+from replydesk.text.language import language_code
+from replydesk.text.words import words
+
+_WORDS_IN_AN_ID = 6
+
+
+def read_rows(rows: Iterable[Row | Remark], forgiving: bool) -> Iterator[Example | FaqEntry | Remark]:
+    dates_are_read = True
+    for row in rows:
+        if isinstance(row, Remark):
+            yield row
+            continue
+        try:
+            if row.problem and not forgiving:
+                raise DeskError(f"{row.problem}.")
+            items = list(_entries(row)) if row.is_faq else [_example(row, with_labels=not forgiving)]
+        except (DeskError, ValueError) as error:
+            raise DeskError(f"{row.origin}: {error}") from None
+        yield from items
+        if dates_are_read and (date := row.cells.get("date")) and not _date(date):
+            dates_are_read = False
+            yield Remark(f'{row.origin}: dates such as "{date}" are left out. Write them as 2027-01-31 14:30.')
+
+
+def _date(written: str) -> datetime | None:
+    """ISO 8601, or as in mail. 01/02/2027 could be either of two days, so it is neither."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime) if written else ():
+        with suppress(ValueError, OverflowError):
+            return parse(written)
+    return None
+
+
+def _example(row: Row, with_labels: bool) -> Example:
+    def cell(role: str) -> str:
+        return row.cells.get(role, "")
+
+    message = read_text(
+        cell("text"),
+        id=cell("id"),
+        subject=cell("subject"),
+        sender=cell("from"),
+        recipients=(cell("to"),) if cell("to") else (),
+        date=_date(cell("date")),
+        thread=cell("thread"),
+        problem=row.problem,
+        origin=row.origin,
+    )
+    if not with_labels:
+        return Example(message)
+    return Example(message, answer_labels([cell("label")]), cell("team") or None, answer_labels([cell("acts")]))
+
+
+def _entries(row: Row) -> Iterator[FaqEntry | Remark]:
+    """One entry for each language in which the row has something."""
+    cells = {role: cell for role, cell in row.cells.items() if cell}
+    endings = dict.fromkeys(role.partition(" ")[2] for role in cells if role.startswith(("question", "answer")))
+    question = next((cell for role, cell in cells.items() if role.startswith("question")), "")
+    if not endings or not (question or "id" in cells):
+        yield Remark(f"skipped {row.origin}: it has no question.")
+        return
+    id_ = answer_id(cells.get("id") or _id_from(question))
+    for ending in endings:
+        language = ending or cells.get("language")
+        question, answer = (cells.get(f"{part} {ending}".strip(), "") for part in ("question", "answer"))
+        yield FaqEntry(id_, question, answer, language and language_code(language), cells.get("team"), row.origin)
+
+
+def _id_from(question: str) -> str:
+    """Readable, and the same for as long as the question is."""
+    parts = words(question)
+    fits = 1 < len(parts) <= _WORDS_IN_AN_ID
+    return "-".join(parts if fits else [*parts[:_WORDS_IN_AN_ID], digest(*parts)[:6]])
