@@ -1,0 +1,116 @@
+"""Builds an int8 ONNX graph from the weights of a BERT-style model, without PyTorch."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from replydesk.learn.protocol import Arrays, Floats
+
+_FUSED = "com.microsoft"
+# The last layer is trained for paraphrases, and blurs wording that tells close answers apart.
+# A layer two thirds up keeps that, so the text's vector is a blend of the two.
+_INNER_DEPTH, _INNER_WEIGHT = 2 / 3, 0.7
+
+
+def is_supported(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") in ("bert", "roberta", "xlm-roberta")
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+def build_graph(config: Mapping[str, Any], weights: Arrays) -> bytes:
+    """A graph from the `input_ids` of one unpadded text to its vector, shaped (1, 1, width)."""
+    graph = _Graph(config, weights)
+    states = [graph.embed("input_ids")]
+    for layer in range(config["num_hidden_layers"]):
+        states.append(graph.transform(states[-1], f"encoder.layer.{layer}"))
+    inner = graph.pool(states[round(config["num_hidden_layers"] * _INNER_DEPTH)])
+    vector = graph.op("Add", graph.pool(states[-1]), graph.op("Mul", inner, np.float32(_INNER_WEIGHT)))
+    model = helper.make_model(
+        helper.make_graph(
+            graph.nodes,
+            "encoder",
+            [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
+            [helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, 1, config["hidden_size"]])],
+            graph.constants,
+        ),
+        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+        ir_version=8,
+    )
+    return bytes(model.SerializeToString())
+
+
+def _quantise(values: Floats, levels: int) -> tuple[Floats, Floats]:
+    """Whole numbers within ±levels, and the scale of each run along the last axis."""
+    scales = np.maximum(np.abs(values).max(axis=-1), 1e-12) / levels
+    return np.round(values / scales[..., None]), scales
+
+
+class _Graph:
+    def __init__(self, config: Mapping[str, Any], weights: Arrays) -> None:
+        self.config = config
+        self.weights = {
+            name.removeprefix("bert.").removeprefix("roberta."): values.astype(np.float32, copy=False)
+            for name, values in weights.items()
+        }
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
+        names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
+        output = f"node{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output], **attributes))
+        return output
+
+    def embed(self, ids: str) -> str:
+        table, scales = _quantise(self.weights["embeddings.word_embeddings.weight"], 127)
+        tokens = self.op("Cast", self.op("Gather", table.astype(np.int8), ids), to=TensorProto.FLOAT)
+        tokens = self.op("Mul", tokens, self.op("Gather", scales[:, None], ids))
+        first = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
+        places = self.weights["embeddings.position_embeddings.weight"][first:]
+        places = places + self.weights["embeddings.token_type_embeddings.weight"][0]
+        used = self.op("Slice", places, np.zeros(1, np.int64), self.op("Shape", ids, start=1))
+        return self._add_and_normalise(tokens, used, "embeddings")
+
+    def transform(self, states: str, layer: str) -> str:
+        parts = [self._linear(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
+        heads = self.config["num_attention_heads"]
+        attended = self.op("MultiHeadAttention", *parts, num_heads=heads, domain=_FUSED)
+        attended = self._linear(attended, f"{layer}.attention.output.dense")
+        states = self._add_and_normalise(attended, states, f"{layer}.attention.output")
+        wide = self.op("Gelu", self._linear(states, f"{layer}.intermediate.dense"), domain=_FUSED)
+        narrow = self._blockwise_linear(wide, f"{layer}.output.dense")
+        return self._add_and_normalise(narrow, states, f"{layer}.output")
+
+    def pool(self, states: str) -> str:
+        return self.op("LpNormalization", self.op("ReduceMean", states, axes=[1]))
+
+    def _linear(self, states: str, name: str) -> str:
+        # Seven bits, because sums of eight-bit products overflow on processors without VNNI.
+        matrix, scales = _quantise(self.weights[f"{name}.weight"], 63)
+        bias = self.weights[f"{name}.bias"]
+        return self.op("DynamicQuantizeMatMul", states, matrix.T.astype(np.int8), scales, "", bias, domain=_FUSED)
+
+    def _blockwise_linear(self, states: str, name: str) -> str:
+        """Slower than `_linear`, but a few huge inputs do not drown the rest."""
+        rows, columns = self.weights[f"{name}.weight"].shape
+        block = math.gcd(columns, 128)
+        matrix, scales = _quantise(self.weights[f"{name}.weight"].reshape(rows, -1, block), 127)
+        inputs = (states, (matrix + 128).astype(np.uint8), scales, "", "", self.weights[f"{name}.bias"])
+        shape = {"K": columns, "N": rows, "block_size": block}
+        return self.op("MatMulNBits", *inputs, **shape, bits=8, accuracy_level=4, domain=_FUSED)
+
+    def _add_and_normalise(self, states: str, skip: str, name: str) -> str:
+        scale, shift = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
+        epsilon = self.config["layer_norm_eps"]
+        return self.op("SkipLayerNormalization", states, skip, scale, shift, epsilon=epsilon, domain=_FUSED)
+
+    def _constant(self, values: Any) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(values), name))
+        return name

@@ -1,0 +1,78 @@
+"""Sentence encoders: texts in, unit vectors out."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from replydesk.learn import models
+from replydesk.learn.protocol import Floats
+
+ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 10 * _MOST_TOKENS
+_THREADS = min(os.cpu_count() or 1, 8)
+_thread_pools = cache(ThreadpoolController)
+
+
+class Encoder:
+    """Encodes each text alone. In a batch, int8 rounding would let one message sway another's score."""
+
+    def __init__(self, folder: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        self.version = folder.name
+        self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MOST_TOKENS)
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(folder / models.GRAPH, options, ["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._outputs = [self._session.get_outputs()[0].name]
+        self.width = len(self.encode(""))
+
+    def encode(self, text: str) -> Floats:
+        ids = np.array([self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids], np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        (states,) = self._session.run(self._outputs, {name: feed[name] for name in self._inputs})
+        vector = states[0].sum(axis=0)
+        # Half precision is what caches hold, so a cached vector equals a fresh one.
+        unit: Floats = (vector / np.linalg.norm(vector)).astype(np.float16)
+        return unit
+
+    def encode_all(self, texts: Sequence[str]) -> Iterator[Floats]:
+        """Encode on all cores, while the caller works on the vectors that are ready."""
+        if len(texts) < 2:
+            yield from map(self.encode, texts)
+            return
+        pool = ThreadPoolExecutor(_THREADS)
+        try:
+            runs = [texts[start : start + 8] for start in range(0, len(texts), 8)]
+            # Idle BLAS threads spin, and would take the cores from the encoder.
+            with _thread_pools().limit(limits=1, user_api="blas"):
+                for vectors in pool.map(lambda run: list(map(self.encode, run)), runs):
+                    yield from vectors
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def choose_model(setting: str, languages: Sequence[str]) -> str:
+    if setting != "auto":
+        return setting
+    return ENGLISH if set(languages) <= {"en"} else MULTILINGUAL
+
+
+def load_encoder(model: str) -> Encoder | None:
+    return None if model == "none" else _load(models.prepare(model))
+
+
+_load = lru_cache(maxsize=4)(Encoder)

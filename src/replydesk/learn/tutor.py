@@ -1,0 +1,88 @@
+"""Keeps a learner in step with a changing set of lessons."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from replydesk.learn.cache import Cache
+from replydesk.learn.encoder import load_encoder
+from replydesk.learn.learner import CAPACITY, KernelLearner
+from replydesk.learn.protocol import Learner, Lesson
+from replydesk.learn.vectors import VectorBank
+from replydesk.records import digest
+
+_MODEL_FORMAT = "1"
+_CHANGES_PER_REFIT = 0.2
+
+
+class Tutor:
+    """Changes are only noted; the work is done when the learner is wanted.
+
+    When to refit depends on the changes alone. So the learner is the same whether it saw them one by one,
+    all at once, or came from the cache.
+    """
+
+    def __init__(self, cache: Cache) -> None:
+        self._cache = cache
+        self._fitted: dict[str, Lesson] = {}
+        self._changes: list[Lesson] = []
+        self._stamps = [""]
+        """A digest of the whole history at the last refit, and after each change since."""
+        self._learner: Learner | None = None
+        self._model = self._version = self._saved = ""
+        self._done: int | None = None
+        """How many of the changes the learner has had, or None if it is due a refit."""
+
+    def teach(self, lesson: Lesson) -> None:
+        self._changes.append(lesson)
+        self._stamps.append(digest(self._stamps[-1], lesson.key, lesson.text, *lesson.labels))
+        if len(self._changes) > _CHANGES_PER_REFIT * min(len(self._fitted), CAPACITY):
+            self.refit()
+
+    def refit(self, without: Collection[str] = ()) -> None:
+        """Start afresh from all lessons but those with the given keys, which leave no trace."""
+        _merge(self._fitted, self._changes)
+        for key in without:
+            del self._fitted[key]
+        self._changes, self._stamps, self._done = [], [digest(self._stamps[-1], *without)], None
+
+    def learner(self, model: str) -> Learner:
+        """The learner on this encoder, up to date."""
+        if self._learner is None or model != self._model:
+            encoder = load_encoder(model)
+            self._learner = KernelLearner(VectorBank(encoder, self._cache) if encoder else None)
+            self._model, self._done, self._saved = model, None, ""
+            self._version = digest(_MODEL_FORMAT, encoder.version if encoder else "")
+        unsaved = False
+        if self._done is None:
+            self._done = self._restore(self._learner)
+        if self._done is None:
+            self._learner.fit(list(self._fitted.values()))
+            self._done, unsaved = 0, bool(self._fitted)
+        for lesson in self._changes[self._done :]:
+            self._learner.learn(lesson)
+            self._done += 1
+        if unsaved:
+            self.save()
+        return self._learner
+
+    def save(self) -> None:
+        if self._cache.folder and self._learner and self._done is not None and self._stamps[self._done] != self._saved:
+            self._saved = self._stamps[self._done]
+            self._cache.write("model", {**self._learner.dump(), "stamp": np.array([self._version, self._saved])})
+
+    def _restore(self, learner: Learner) -> int | None:
+        saved = self._cache.read("model")
+        version, stamp = saved["stamp"].tolist() if saved else ("", "")
+        if version != self._version or stamp not in self._stamps:
+            return None
+        done, self._saved = self._stamps.index(stamp), stamp
+        learner.load(saved, _merge(dict(self._fitted), self._changes[:done]))
+        return done
+
+
+def _merge(lessons: dict[str, Lesson], changes: list[Lesson]) -> dict[str, Lesson]:
+    for lesson in changes:
+        lessons.pop(lesson.key, None)  # The newest lessons come last.
+        lessons[lesson.key] = lesson
+    return lessons
