@@ -1,0 +1,180 @@
+"""The desk: it decides on messages, and learns from people."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from itertools import islice
+from threading import RLock
+from typing import assert_never
+
+from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
+from replydesk.decide.intake import Intake, plan_intake
+from replydesk.decide.judge import Judge
+from replydesk.decide.knowledge import Knowledge
+from replydesk.decide.promise import Promise, Standing
+from replydesk.decide.settings import Settings
+from replydesk.errors import DeskError
+from replydesk.learn.cache import Cache
+from replydesk.learn.encoder import choose_model, load_encoder
+from replydesk.learn.tutor import Tutor
+from replydesk.mail import read_text
+from replydesk.playbook import Playbook
+from replydesk.records import Candidate, Decision, Example, Message, answer_labels
+from replydesk.sources import Item
+
+CANDIDATES = 5
+_MESSAGES_AT_ONCE = 1024
+_NO_CACHE = Cache()
+
+
+class Desk:
+    """A desk in memory. `decide` changes nothing, and every change goes through `apply`."""
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        seed: int = 0,
+        cache: Cache = _NO_CACHE,
+        assume_approved: bool = False,
+    ) -> None:
+        self.settings = settings or Settings()
+        self._assume_approved = assume_approved
+        self._tutor = Tutor(cache)
+        self._knowledge = Knowledge(self._tutor)
+        self._promise = Promise(self.settings.terms, seed)
+        self._audited_answers: dict[str, tuple[str, ...]] = {}
+        self._lock = RLock()
+
+    @property
+    def playbook(self) -> Playbook:
+        return self._knowledge.playbook
+
+    @property
+    def examples(self) -> Mapping[str, Example]:
+        """By message key."""
+        return self._knowledge.examples
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self.settings.languages or self.playbook.languages
+
+    @property
+    def encoder(self) -> str:
+        return choose_model(self.settings.encoder, self.languages)
+
+    def decide(self, message: Message | str, now: datetime | None = None) -> Decision:
+        """What the desk would do with a message."""
+        return self._judge([_as_message(message)], now)[0][0]
+
+    def decide_all(self, messages: Iterable[Message | str], now: datetime | None = None) -> Iterator[Decision]:
+        """The same decisions as one by one, faster."""
+        stream = map(_as_message, messages)
+        while batch := list(islice(stream, _MESSAGES_AT_ONCE)):
+            yield from (decision for decision, _ in self._judge(batch, now))
+
+    def standing(self, now: datetime | None = None) -> Standing:
+        """How the promise stands."""
+        with self._reading():
+            return self._promise.standing(_moment(now))
+
+    def receive(self, message: Message | str, now: datetime | None = None) -> Decision:
+        """Decide on a message of the real flow. If the decision says `audit`, a verdict is due."""
+        with self._changing():
+            ((decision, arrival),) = self._judge([_as_message(message)], now)
+            self.apply(arrival)
+        return decision
+
+    def give_verdict(self, message: Message | str, right: bool) -> None:
+        """Say whether the answers to an audited message were right. Right ones are learned."""
+        message = _as_message(message)
+        with self._changing():
+            if message.key not in self._audited_answers:
+                raise DeskError(f"Message {message.id} was not drawn for an audit. Use correct() to teach it.")
+            # An answer that has been removed since must not come back with its example.
+            answers = self._audited_answers[message.key]
+            teaches = right and all(id_ in self.playbook.answers for id_ in answers)
+            lessons = self._plan([Example(message, answers)]).events if teaches else []
+            self.apply(Verdict(message.key, right), *lessons)
+
+    def correct(self, message: Message | str, *answers: str, team: str | None = None) -> None:
+        """Teach the right answers to a message, or "none", or its team. It counts from the next message."""
+        if not answers and not team:
+            raise DeskError('Name the right answers, or "none" if no standard answer fits.')
+        self.teach(Example(_as_message(message), answer_labels(answers), team))
+
+    def teach(self, example: Example) -> None:
+        with self._changing():
+            self.apply(*self._plan([example]).events)
+
+    def learn(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
+        """Take in examples, FAQ entries and playbooks: all of them or, on an error, none."""
+        items = list(items)
+        with self._reading():
+            # A download may fail, so it comes before anything is stored.
+            languages = self.settings.languages or self._plan(items, prune).playbook.languages
+            load_encoder(choose_model(self.settings.encoder, languages))
+        with self._changing():
+            intake = self._plan(items, prune, note)
+            self.apply(*intake.events, *([Refit()] if intake.events else []))
+        self.prepare()
+        return intake
+
+    def set_playbook(self, playbook: Playbook, note: str = "") -> None:
+        self.apply(PlaybookVersion(playbook, note))
+
+    def prepare(self) -> None:
+        """Do now the loading and fitting that the next decision would wait for."""
+        with self._reading():
+            self._tutor.learner(self.encoder)
+
+    def apply(self, *events: Event) -> None:
+        with self._lock:
+            for event in events:
+                match event:
+                    case PlaybookVersion():
+                        self._knowledge.adopt(event.playbook)
+                    case Example():
+                        self._knowledge.take(event)
+                    case Arrival():
+                        self._promise.record(event.key, event.subjects, event.audit)
+                        if event.audit:
+                            self._audited_answers[event.key] = event.answers
+                    case Verdict():
+                        self._promise.resolve(event.key, event.right)
+                    case Refit():
+                        self._tutor.refit()
+                    case _:
+                        assert_never(event)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._lock:
+            yield
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with self._lock:
+            yield
+
+    def _plan(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
+        return plan_intake(self._knowledge, items, self.settings.languages, prune, note)
+
+    def _judge(self, messages: list[Message], now: datetime | None) -> list[tuple[Decision, Arrival]]:
+        moment = _moment(now)
+        with self._reading():
+            playbook, team_sizes = self.playbook, self._knowledge.team_sizes
+            judge = Judge(playbook, self.settings, self.languages, self._promise, team_sizes, self._assume_approved)
+            rankings: Iterable[list[Candidate]] = ([] for _ in messages)
+            if playbook.answers:
+                texts = [message.content for message in messages]
+                rankings = self._tutor.learner(self.encoder).rank(texts, playbook.answers, CANDIDATES)
+            return [judge.decide(*pair, moment) for pair in zip(messages, rankings, strict=True)]
+
+
+def _as_message(message: Message | str) -> Message:
+    return read_text(message) if isinstance(message, str) else message
+
+
+def _moment(now: datetime | None) -> datetime:
+    return now.astimezone(UTC) if now else datetime.now(UTC)

@@ -1,0 +1,77 @@
+"""The content guards. Each gives its reason to hold a message, or None to let it pass."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from replydesk.decide.promise import Claim, Ruling
+from replydesk.playbook import Answer, Reply
+from replydesk.records import Message
+
+
+class Case(NamedTuple):
+    """A message, and the reply that the desk has in mind."""
+
+    message: Message
+    language: str | None
+    answers: dict[str, Answer]
+    reply: Reply
+
+
+def _person(case: Case) -> str | None:
+    return None if case.message.kind == "person" else f"this is not a person's message but {case.message.kind} mail"
+
+
+def _readable(case: Case) -> str | None:
+    return case.message.problem or (None if case.message.text else "the message has no text of its own")
+
+
+def _answer(case: Case) -> str | None:
+    return None if case.answers else "no standard answer fits"
+
+
+def _sending(case: Case) -> str | None:
+    drafts = [id_ for id_, answer in case.answers.items() if answer.sending == "draft"]
+    return f"set to drafts only: {', '.join(drafts)}" if drafts else None
+
+
+def _language(case: Case) -> str | None:
+    return "the message's language is unclear" if case.answers and not case.language else None
+
+
+def _text(case: Case) -> str | None:
+    return f"the playbook lacks {' and '.join(case.reply.lacking)}" if case.reply.lacking else None
+
+
+def _placeholders(case: Case) -> str | None:
+    return f"the settings give no value for {', '.join(case.reply.unfilled)}" if case.reply.unfilled else None
+
+
+GUARDS: dict[str, Callable[[Case], str | None]] = {
+    "person": _person,
+    "readable": _readable,
+    "answer": _answer,
+    "sending": _sending,
+    "language": _language,
+    "text": _text,
+    "placeholders": _placeholders,
+}
+
+
+def holds(case: Case) -> list[str]:
+    return [f"{name}: {reason}" for name, guard in GUARDS.items() if (reason := guard(case))]
+
+
+def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
+    """The promise is the last guard, and rules only on what has passed all the others."""
+    if ruling.threshold is None:
+        reasons = ["promise: the desk has not yet proved its precision on this flow"]
+    else:
+        place = "at or above" if claim.score >= ruling.threshold else "below"
+        reasons = [f"promise: the score {claim.score:.3f} is {place} the proved threshold {ruling.threshold:g}"]
+    for subject, count in ruling.lacking.items():
+        reasons.append(f"confirmed: {subject.rpartition('@')[0] or subject} needs {count} more right verdicts")
+    if ruling.audit:
+        reasons.append("audit: drawn for a person's verdict")
+    if ruling.sends:
+        reasons.append(f"passed: {', '.join(GUARDS)}")
+    return reasons

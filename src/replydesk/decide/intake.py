@@ -1,0 +1,137 @@
+"""Works out what taking in examples, FAQ entries and playbooks would change."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from replydesk.decide.events import Event, PlaybookVersion
+from replydesk.decide.knowledge import Knowledge
+from replydesk.errors import DeskError
+from replydesk.playbook import Answer, Playbook, Variant
+from replydesk.records import Example, FaqEntry, Remark
+from replydesk.sources import Item
+from replydesk.text.language import detect, infer_languages
+
+
+@dataclass
+class Intake:
+    playbook: Playbook
+    events: list[Event] = field(default_factory=list)
+    new_answers: list[str] = field(default_factory=list)
+    changed_answers: list[str] = field(default_factory=list)
+    removed_answers: list[str] = field(default_factory=list)
+    new_examples: int = 0
+    changed_examples: int = 0
+    known_examples: int = 0
+    unlabelled: int = 0
+    """How many of the new examples teach no answer."""
+    skipped: list[str] = field(default_factory=list)
+    """Where, and why."""
+    remarks: list[str] = field(default_factory=list)
+
+
+def plan_intake(
+    knowledge: Knowledge, items: Iterable[Item], languages: Sequence[str], prune: bool, note: str
+) -> Intake:
+    """With `prune`, the answers that the items do not define are removed. Otherwise nothing is."""
+    old = knowledge.playbook
+    intake = Intake(old)
+    playbook = old.without(*old.answers) if prune else old
+    entries: list[FaqEntry] = []
+    examples: dict[str, Example] = {}
+    for item in items:
+        match item:
+            case Playbook():
+                playbook = playbook.merge(item)
+            case FaqEntry():
+                entries.append(item)
+            case Example():
+                _gather(item, examples, intake)
+            case Remark():
+                intake.remarks.append(item.text)
+    changes = _changes(examples.values(), knowledge, intake)
+
+    texts = [each.message.content for each in changes if each.message.kind == "person"]
+    if entries or len(texts) > 1 or not playbook.languages:
+        playbook = _with_languages(playbook, entries, texts, knowledge, languages)
+    playbook = _with_entries(playbook, entries, languages or playbook.languages)
+    labels = [label for each in changes for label in each.answers or ()]
+    intake.playbook = playbook.with_answers({label: Answer() for label in labels if label not in playbook.answers})
+
+    answers = intake.playbook.answers
+    intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
+    intake.changed_answers = [id_ for id_, answer in answers.items() if old.answers.get(id_, answer) != answer]
+    intake.removed_answers = [id_ for id_ in old.answers if id_ not in answers]
+    intake.events = [*([PlaybookVersion(intake.playbook, note)] if intake.playbook != old else []), *changes]
+    return intake
+
+
+def _gather(example: Example, examples: dict[str, Example], intake: Intake) -> None:
+    message = example.message
+    if message.problem and not message.body:
+        intake.skipped.append(f"{message.origin}: {message.problem}")
+    elif not (message.content or message.body.strip()):
+        intake.skipped.append(f"{message.origin}: it has no text")
+    elif earlier := examples.get(message.key):
+        examples[message.key] = example.over(earlier)
+        other = "" if examples[message.key] == earlier else " with other labels, and gives way to it"
+        intake.skipped.append(f"{earlier.message.origin}: it is repeated in {message.origin}{other}")
+    else:
+        examples[message.key] = example
+
+
+def _changes(examples: Iterable[Example], knowledge: Knowledge, intake: Intake) -> list[Example]:
+    changes = []
+    for example in examples:
+        known = knowledge.examples.get(example.message.key)
+        if not known:
+            intake.new_examples += 1
+            intake.unlabelled += example.answers is None
+            changes.append(example)
+        elif (changed := replace(example.over(known), message=known.message)) != known:
+            intake.changed_examples += 1
+            changes.append(changed)
+        else:
+            intake.known_examples += 1
+    return changes
+
+
+def _with_languages(
+    playbook: Playbook, entries: list[FaqEntry], texts: list[str], knowledge: Knowledge, fixed: Sequence[str]
+) -> Playbook:
+    """A language is judged by its share of all that the desk holds, so a stray mail does not add one."""
+    stated = [name for answer in playbook.answers.values() for name in answer.variants]
+    stated += [entry.language for entry in entries if entry.language]
+    languages = tuple(dict.fromkeys([*playbook.languages, *stated]))
+    texts = texts + [f"{entry.question} {entry.answer}" for entry in entries if not entry.language]
+    if texts and not fixed:
+        texts += [each.message.content for each in knowledge.examples.values()]
+        languages = infer_languages(texts, languages)
+    return playbook.merge(Playbook(languages=languages))
+
+
+def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequence[str]) -> Playbook:
+    """A sheet replaces the variants that it gives. An answer keeps its other languages and its sending mode."""
+    variants: dict[tuple[str, str], Variant] = {}
+    answers: dict[str, Answer] = {}
+    for entry in entries:
+        language = entry.language or detect(f"{entry.question} {entry.answer}", languages)
+        if not entry.language and language not in languages:
+            language = next(iter(languages), "en")
+        assert language
+        so_far = variants.get((entry.id, language), Variant())
+        if so_far.text and entry.answer and so_far.text != entry.answer:
+            raise DeskError(
+                f"{entry.origin}: {entry.id} already has another answer in {language}. "
+                "Give each answer its own id, or say which is which in a language column."
+            )
+        questions = tuple(dict.fromkeys(filter(None, (*so_far.questions, entry.question))))
+        variant = variants[entry.id, language] = Variant(questions=questions, text=so_far.text or entry.answer)
+        answer = answers.get(entry.id) or playbook.answers.get(entry.id, Answer())
+        stored = playbook.answers.get(entry.id, Answer()).variants.get(language, Variant())
+        variant = Variant(questions=variant.questions or stored.questions, text=variant.text or stored.text)
+        answers[entry.id] = Answer(
+            sending=answer.sending,
+            team=entry.team or answer.team,
+            variants=answer.variants | {language: variant},
+        )
+    return playbook.with_answers(answers)

@@ -1,0 +1,112 @@
+"""From a message and its ranked answers to a decision."""
+
+from collections import Counter
+from datetime import datetime
+from typing import NamedTuple
+
+from replydesk.decide.events import Arrival
+from replydesk.decide.guards import Case, explain_ruling, holds
+from replydesk.decide.promise import Claim, Promise, Ruling
+from replydesk.decide.settings import Settings
+from replydesk.playbook import Playbook, Reply, compose
+from replydesk.records import Action, Candidate, Decision, Inquiry, Message, NearExample, TeamGuess, digest
+from replydesk.text.duplicates import marks
+from replydesk.text.language import detect
+
+# A person reads a draft, so the best answer is offered even when it is less likely than not.
+_WORTH_A_DRAFT = 0.3
+_LIKELY = 0.5
+_SAME_TEXT = 0.98
+_CERTAIN_MACHINES = ("bounce", "auto-reply", "report")
+
+
+class Judge(NamedTuple):
+    playbook: Playbook
+    settings: Settings
+    languages: tuple[str, ...]
+    promise: Promise
+    team_sizes: Counter[str]
+    assume_approved: bool
+    """For replays: as if every answer were `earned`, with a text in every language."""
+
+    def decide(self, message: Message, candidates: list[Candidate], now: datetime) -> tuple[Decision, Arrival]:
+        used = _choose(candidates) if message.kind == "person" and message.content else []
+        language = detect(message.content, self.languages) if message.content else None
+        case = self._case(message, language, used)
+        reasons, claim, ruling = holds(self._approved(case) if self.assume_approved else case), None, None
+        if not reasons:
+            claim = _claim(case, candidates)
+            ruling = self.promise.rule(message.key, claim, now)
+            reasons = explain_ruling(claim, ruling)
+        teams, sure_of_team = self._teams(candidates, used)
+        decision = Decision(
+            id=message.id,
+            kind=message.kind,
+            language=language,
+            text=message.text,
+            action=_action(case, ruling),
+            audit=bool(ruling and ruling.audit),
+            answers=used,
+            reply=case.reply.text,
+            candidates=candidates,
+            inquiries=[Inquiry(message.text, used)],
+            team=teams[0].id if teams else None,
+            teams=teams,
+            needs_sorting=bool(teams) and not sure_of_team,
+            reasons=reasons,
+        )
+        return decision, Arrival(message.key, tuple(used), claim.subjects if claim else (), ruling and ruling.audit)
+
+    def _case(self, message: Message, language: str | None, used: list[str]) -> Case:
+        reply = Reply(None, [], [])
+        if used:
+            reply_language = language or next(iter(self.languages), "en")
+            reply = compose(self.playbook, used, reply_language, self.settings.placeholders)
+        return Case(message, language, {id_: self.playbook.answers[id_] for id_ in used}, reply)
+
+    @staticmethod
+    def _approved(case: Case) -> Case:
+        answers = {id_: answer.model_copy(update={"sending": "earned"}) for id_, answer in case.answers.items()}
+        return case._replace(language=case.language or "any", answers=answers, reply=case.reply._replace(lacking=[]))
+
+    def _teams(self, candidates: list[Candidate], used: list[str]) -> tuple[list[TeamGuess], bool]:
+        """The teams of the answers used; failing that, as a mere guess, the largest teams."""
+        scores: dict[str, float] = {}
+        for candidate in candidates[: len(used)]:
+            if team := self.playbook.answers[candidate.id].team:
+                scores.setdefault(team, candidate.score)
+        if scores:
+            return [TeamGuess(*each) for each in scores.items()], True
+        total = self.team_sizes.total()
+        return [TeamGuess(team, round(size / total, 6)) for team, size in self.team_sizes.most_common(5)], False
+
+
+def _choose(candidates: list[Candidate]) -> list[str]:
+    return [each.id for rank, each in enumerate(candidates) if each.score >= (_LIKELY if rank else _WORTH_A_DRAFT)]
+
+
+def _claim(case: Case, candidates: list[Candidate]) -> Claim:
+    """The reply is right only if each answer used is right and none is missing."""
+    used, unused = candidates[: len(case.answers)], candidates[len(case.answers) :]
+    message = case.message
+    return Claim(
+        score=min([used[-1].score, *(1 - each.score for each in unused)]),
+        subjects=(
+            *(f"answer {id_}@{answer.revision}" for id_, answer in case.answers.items()),
+            f"language {case.language or 'unclear'}",
+        ),
+        marks=(*marks(message.text), digest(message.thread or message.key)),
+        already_learned=any(
+            isinstance(evidence, NearExample) and evidence.similarity >= _SAME_TEXT
+            for candidate in used
+            for evidence in candidate.evidence
+        ),
+    )
+
+
+def _action(case: Case, ruling: Ruling | None) -> Action:
+    if case.message.kind in _CERTAIN_MACHINES:
+        return "ignore"
+    if ruling and ruling.sends:
+        return "send"
+    return "draft" if case.answers else "route"

@@ -1,0 +1,36 @@
+"""What an admin sets for a desk."""
+
+from datetime import timedelta
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from replydesk.decide.promise import Terms
+from replydesk.playbook import LanguageCode
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    encoder: str = Field(
+        default="auto", min_length=1, description='"auto", "none", a Hugging Face model or a model folder.'
+    )
+    languages: tuple[LanguageCode, ...] = Field(
+        default=(), description='Such as ["en", "sv"]. Left empty, they are inferred from what you import.'
+    )
+    precision: float = Field(default=0.95, ge=0.5, lt=1, description="The share of sent replies that must be right.")
+    confidence: float = Field(
+        default=0.95, ge=0.5, lt=1, description="How sure the desk must be of that before it sends."
+    )
+    audit_rate: float = Field(default=0.1, gt=0, le=1, description="The share of sendable messages that people check.")
+    audit_days: float = Field(default=3, gt=0, le=365, description="After so long, an open audit counts as wrong.")
+    placeholders: dict[str, str] = Field(default={}, description='phone = "123" fills {phone} in answers.')
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.precision, self.confidence, self.audit_rate, timedelta(days=self.audit_days))
+
+    def with_encoder(self, encoder: str) -> "Settings":
+        """A model folder is named by its full path, so that the desk finds it from anywhere."""
+        name = str(Path(encoder).resolve()) if encoder not in ("auto", "none") and Path(encoder).is_dir() else encoder
+        return self.model_copy(update={"encoder": name})
