@@ -1,0 +1,3 @@
+from replydesk.cli.app import main
+
+main()

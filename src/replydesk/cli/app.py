@@ -1,0 +1,229 @@
+"""The commands and their options. Each imports its work only when run, so that --help is instant."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from replydesk.errors import DeskError
+
+if TYPE_CHECKING:
+    from replydesk.sources import Reader
+
+app = typer.Typer(
+    help="Answers a contact centre's messages, and sends by itself only what it has proved.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+_SOURCE_HELP = (
+    "A table (CSV, TSV, xlsx, JSON Lines), a mail file, an mbox, a Maildir, a folder, or - for standard input."
+)
+Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The desk's folder.")]
+Source = Annotated[Path, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP)]
+Client = Annotated[str, typer.Option(metavar="NAME", help="Which of the clients in DIR.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="ROLE=NAME", help="Your name for a column, as in text=Fråga."),
+]
+Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, none, a Hugging Face model or a folder.")]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a web page.")]
+
+
+@app.command()
+def init(folder: Folder, client: Client = "default", encoder: Encoder = None) -> None:
+    """Make an empty desk."""
+    from replydesk.cli.terminal import say
+    from replydesk.decide.settings import Settings
+    from replydesk.store.desk import create_desk, settings_path
+
+    create_desk(folder, client, Settings().with_encoder(encoder) if encoder else None).close()
+    say(f"Made an empty desk. Its settings are in {settings_path(folder, client)}.")
+    say(f"Next: replydesk import {folder} FILE..." + (f" --client {client}" if client != "default" else ""))
+
+
+@app.command("import")
+def import_(
+    folder: Folder,
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=_SOURCE_HELP)],
+    client: Client = "default",
+    column: Columns = None,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove the answers that the sources do not define.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Learn from an FAQ sheet, labelled examples, mail or a playbook folder. Never sends."""
+    from replydesk.cli.intake import show_intake
+    from replydesk.progress import track
+    from replydesk.store.desk import open_desk
+
+    with open_desk(folder, client) as desk:
+        items = track(_reader(column).read(*sources), "Reading")
+        intake = desk.learn(items, prune, note=f"import of {', '.join(source.name for source in sources)}")
+        show_intake(intake, desk, as_json)
+
+
+@app.command()
+def export(
+    folder: Folder,
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="A new folder.")],
+    client: Client = "default",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in OUT.")] = False,
+) -> None:
+    """Write the playbook and examples as files that import takes back."""
+    from replydesk.cli.terminal import count, say
+    from replydesk.sources import write_export
+    from replydesk.store.desk import open_desk
+
+    with open_desk(folder, client) as desk:
+        write_export(desk.playbook, desk.examples.values(), out, overwrite)
+        say(f"Wrote {count(len(desk.playbook.answers), 'answer')} and {count(len(desk.examples), 'example')} to {out}.")
+
+
+@app.command()
+def answer(
+    folder: Folder,
+    sources: Annotated[list[Path] | None, typer.Argument(metavar="[SOURCE]...", help=_SOURCE_HELP)] = None,
+    text: Annotated[list[str] | None, typer.Option(help="A message to decide on.")] = None,
+    client: Client = "default",
+    column: Columns = None,
+    as_json: Json = False,
+) -> None:
+    """Decide on messages. Never sends, stores or learns."""
+    from itertools import chain
+
+    from replydesk.cli.decisions import DecisionView
+    from replydesk.mail import read_text
+    from replydesk.progress import track
+    from replydesk.store.desk import open_desk
+
+    if not sources and not text:
+        raise DeskError('There is nothing to answer. Name a SOURCE, or give --text "a message".')
+    with open_desk(folder, client) as desk:
+        messages = chain(_reader(column, forgiving=True).messages(*sources or []), map(read_text, text or []))
+        decisions, view = desk.decide_all(messages), DecisionView(desk)
+        for decision in decisions if sys.stdout.isatty() else track(decisions, "Deciding"):
+            if as_json:
+                print(decision.to_json())
+            else:
+                view.show(decision)
+
+
+@app.command()
+def evaluate(
+    folder: Folder,
+    source: Source,
+    client: Client = "default",
+    column: Columns = None,
+    as_json: Json = False,
+    report: Report = None,
+) -> None:
+    """Score the desk on labelled messages."""
+    from replydesk.cli.scores import evaluation_view
+    from replydesk.cli.terminal import show, write_report
+    from replydesk.evaluate.metrics import evaluate
+    from replydesk.store.desk import open_desk
+
+    with open_desk(folder, client) as desk:
+        examples = list(_reader(column).examples(source))
+        _require_labels(source, any(example.answers is not None for example in examples))
+        evaluation = evaluate(desk, examples)
+    if report:
+        write_report(evaluation_view(evaluation), report)
+    if as_json:
+        print(evaluation.model_dump_json())
+    else:
+        show(evaluation_view(evaluation))
+
+
+@app.command()
+def replay(
+    source: Source,
+    start: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Start from what this desk knows.")
+    ] = None,
+    client: Client = "default",
+    column: Columns = None,
+    encoder: Encoder = None,
+    seed: Annotated[int, typer.Option(min=0, help="Decides which messages are audited.")] = 0,
+    as_json: Json = False,
+    report: Report = None,
+) -> None:
+    """Run a labelled flow through a scratch desk, in order, as if live."""
+    from replydesk.cli.scores import replay_view
+    from replydesk.cli.terminal import show, write_report
+    from replydesk.decide.settings import Settings
+    from replydesk.evaluate.replay import ReplayTally, replay, scratch_desk
+    from replydesk.progress import track
+
+    flow = list(_reader(column).examples(source))
+    _require_labels(source, any(each.answers is not None or each.team for each in flow))
+    origin = None
+    if start:
+        from replydesk.store.desk import open_desk
+
+        origin = open_desk(start, client)
+        origin.close()
+    settings = origin.settings if origin else Settings()
+    desk, tally = (
+        scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed),
+        ReplayTally(),
+    )
+    for decision, example in zip(track(replay(desk, flow), "Replaying", len(flow)), flow, strict=True):
+        tally.count(example, decision)
+        if as_json:
+            print(decision.to_json())
+    if report:
+        write_report(replay_view(tally, desk.settings), report)
+    if not as_json:
+        show(replay_view(tally, desk.settings))
+
+
+@app.command()
+def demo(
+    encoder: Encoder = None,
+    no_serve: Annotated[
+        bool, typer.Option("--no-serve", help="Print and exit. There are no pages to serve yet.")
+    ] = False,
+) -> None:
+    """Build the sample desk and show it at work."""
+    from replydesk.cli.tour import give_tour
+
+    give_tour(encoder)
+
+
+def _reader(columns: list[str] | None, forgiving: bool = False) -> "Reader":
+    from replydesk.sources import Reader
+
+    pairs = [column.partition("=") for column in columns or []]
+    return Reader({role.strip().lower(): name for role, _, name in pairs}, forgiving)
+
+
+def _require_labels(source: Path, found: bool) -> None:
+    if not found:
+        raise DeskError(
+            f'{source}, row 1: no message has a label. Add a "label" column, or name it with --column label=NAME.'
+        )
+
+
+def main() -> None:
+    try:
+        app(prog_name="replydesk")
+    except (DeskError, OSError) as error:
+        from replydesk.cli.terminal import complain
+
+        complain(
+            f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error)
+        )
+        sys.exit(1)
+
+
+@app.callback()
+def _watch_progress(context: typer.Context) -> None:
+    if sys.stderr.isatty():
+        from replydesk.cli.terminal import progress_bars
+
+        context.with_resource(progress_bars())

@@ -1,0 +1,45 @@
+"""Reports what an import took, and what it skipped."""
+
+import json
+
+from replydesk.cli.terminal import count, one_line, say
+from replydesk.decide.desk import Desk
+from replydesk.decide.intake import Intake
+
+_MOST_LISTED = 10
+
+
+def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
+    if as_json:
+        report = {name: value for name, value in vars(intake).items() if name not in ("playbook", "events")}
+        print(json.dumps(report | {"languages": desk.languages, "encoder": desk.encoder}))
+        return
+    answers = desk.playbook.answers
+    textless = [id_ for id_, answer in answers.items() if not any(each.text for each in answer.variants.values())]
+    changes = f"{len(intake.new_answers):,} new, {len(intake.changed_answers):,} changed"
+    say(f"Answers:   {changes}; {len(answers):,} in all")
+    if intake.removed_answers:
+        say(f"           removed: {', '.join(intake.removed_answers)}")
+    if textless:
+        say(f"           {len(textless):,} without a text yet, which can be ranked but not sent")
+    changes = (
+        f"{intake.new_examples:,} new, {intake.changed_examples:,} relabelled, {intake.known_examples:,} known already"
+    )
+    say(f"Examples:  {changes}; {len(desk.examples):,} in all")
+    if intake.unlabelled:
+        say(f"           {intake.unlabelled:,} of the new ones have no label, and teach no answer")
+    say(f"Languages: {', '.join(desk.languages) or 'none found yet'}")
+    say(f"Encoder:   {desk.encoder}")
+    if intake.skipped:
+        say(f"Skipped {count(len(intake.skipped), 'message')}:")
+        _list(intake.skipped)
+    if intake.remarks:
+        say("Left out:")
+        _list(intake.remarks)
+
+
+def _list(lines: list[str]) -> None:
+    for line in lines[:_MOST_LISTED]:
+        say(f"  {one_line(line)}")
+    if len(lines) > _MOST_LISTED:
+        say(f"  and {len(lines) - _MOST_LISTED:,} more, which --json lists")

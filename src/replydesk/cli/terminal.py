@@ -1,0 +1,79 @@
+"""Printing for people. Users' text is never taken for markup or for terminal commands."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from rich.console import Console, RenderableType
+from rich.text import Text
+
+from replydesk.files import replacing
+from replydesk.progress import watcher
+
+T = TypeVar("T")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: str, style: str = "") -> Text:
+    return Text(_CONTROLS.sub("\ufffd", text), style)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def show(content: RenderableType) -> None:
+    Console(markup=False, emoji=False, highlight=False).print(content)
+
+
+def say(text: str) -> None:
+    Console().print(plain(text), soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    Console(stderr=True).print(plain(f"replydesk: {one_line(text)}", "red"), soft_wrap=True)
+
+
+def write_report(content: RenderableType, path: Path) -> None:
+    console = Console(file=io.StringIO(), record=True, width=110, markup=False, emoji=False, highlight=False)
+    console.print(content)
+    with replacing(path) as file:
+        file.write(console.export_html().encode())
+
+
+@contextmanager
+def progress_bars() -> Iterator[None]:
+    """One bar at a time: work within tracked work goes unreported."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    bars = Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, redirect_stderr=False
+    )
+
+    def watch(items: Iterable[T], description: str, total: int | None) -> Iterator[T]:
+        if bars.tasks:
+            yield from items
+            return
+        task = bars.add_task(description.replace("[", "\\["), total=total)
+        try:
+            with bars:
+                for item in items:
+                    yield item
+                    bars.advance(task)
+        finally:
+            bars.remove_task(task)
+
+    token = watcher.set(watch)
+    try:
+        yield
+    finally:
+        watcher.reset(token)
+        bars.stop()

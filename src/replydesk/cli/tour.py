@@ -1,0 +1,47 @@
+"""Shows the sample desk at work."""
+
+import tempfile
+
+from rich.rule import Rule
+
+from replydesk import demo
+from replydesk.cli.decisions import DecisionView
+from replydesk.cli.intake import show_intake
+from replydesk.cli.terminal import plain, say, show
+from replydesk.evaluate.metrics import evaluate
+from replydesk.sources import Reader
+from replydesk.store.desk import create_desk
+
+_SHOWN = 3
+_NEW_QUESTION = "Can I get an interpreter for my meeting with you?"
+_ASKED_AGAIN = "I need an interpreter when we meet on Thursday."
+
+
+def give_tour(encoder: str | None) -> None:
+    settings = demo.SETTINGS.with_encoder(encoder) if encoder else demo.SETTINGS
+    inbox = list(Reader().examples(demo.INBOX))
+    with tempfile.TemporaryDirectory() as folder, create_desk(folder, settings=settings) as desk:
+        _heading("An invented social insurance agency; all its texts are model-written")
+        show_intake(desk.learn(Reader().read(demo.PLAYBOOK)), desk, as_json=False)
+
+        _heading("Three messages come in")
+        for decision in desk.decide_all(example.message for example in inbox[:_SHOWN]):
+            DecisionView(desk).show(decision)
+
+        _heading("A question that the desk has no answer for")
+        DecisionView(desk).show(desk.decide(_NEW_QUESTION), with_reply=False)
+        desk.correct(_NEW_QUESTION, "book-interpreter", team="service")
+        say("An agent labels it book-interpreter. That counts from the next message:\n")
+        DecisionView(desk).show(desk.decide(_ASKED_AGAIN), with_reply=False)
+
+        _heading("What next")
+        evaluation = evaluate(desk, inbox)
+        say(f"Of {evaluation.answerable} sample questions, {evaluation.top[1]:.0%} get the right answer first.")
+        say("None is sent: a desk sends only once people's verdicts on its real mail have proved its precision.")
+        say(f"\nTry your own:\n  replydesk init my-desk\n  replydesk import my-desk {demo.PLAYBOOK}")
+        say('  replydesk answer my-desk --text "När får jag mina pengar?"')
+
+
+def _heading(title: str) -> None:
+    say("")
+    show(Rule(plain(title, "bold"), align="left", style="dim"))

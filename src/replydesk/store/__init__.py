@@ -1,0 +1,1 @@
+"""Keeps desks in a database, as numbered events."""

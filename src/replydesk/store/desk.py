@@ -1,0 +1,129 @@
+"""A desk that lives in a folder."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.db import connections, transaction
+
+from replydesk.decide.desk import Desk
+from replydesk.decide.events import Event
+from replydesk.decide.settings import Settings
+from replydesk.errors import DeskError
+from replydesk.learn.cache import Cache
+from replydesk.store.database import DATABASE_FILE, connect, database_errors
+from replydesk.store.settings_file import read_settings, write_settings
+
+if TYPE_CHECKING:
+    from replydesk.store.journal import Journal
+
+DEFAULT_CLIENT = "default"
+
+
+class StoredDesk(Desk):
+    """Every change is stored before it takes effect, and changes by other processes are caught up with."""
+
+    def __init__(self, journal: "Journal", settings: Settings, cache: Cache) -> None:
+        super().__init__(settings, seed=journal.client.seed, cache=cache)
+        self._journal, self._last_event = journal, 0
+        self._pending: list[Event] | None = None
+        with self._reading():
+            pass
+
+    def apply(self, *events: Event) -> None:
+        with self._changing():
+            assert self._pending is not None
+            self._pending += events
+
+    def close(self) -> None:
+        """Save what has been learned, so that the next start is quick. Nothing is lost without this."""
+        with self._lock:
+            self._tutor.save()
+            connections[self._journal.alias].close()
+
+    def __enter__(self) -> "StoredDesk":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        with self._lock:
+            with database_errors(self._journal.alias):
+                last = self._journal.last_number()
+                if last > self._last_event:
+                    super().apply(*self._journal.read(self._last_event, last))
+                    self._last_event = last
+            yield
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        """One transaction, in which the desk is up to date. Its events take effect once it is committed."""
+        with self._lock:
+            if self._pending is not None:
+                yield
+                return
+            events = self._pending = []
+            try:
+                with (
+                    database_errors(self._journal.alias),
+                    transaction.atomic(self._journal.alias),
+                    self._reading(),
+                ):
+                    yield
+                    last = self._journal.append(events) if events else self._last_event
+            finally:
+                self._pending = None
+            self._last_event = last
+            super().apply(*events)
+
+
+def settings_path(folder: Path, client: str) -> Path:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,63}", client):
+        raise DeskError(f'"{client}" cannot name a client. Use lower-case letters, digits, "-" and "_".')
+    return folder / ("settings.toml" if client == DEFAULT_CLIENT else f"settings.{client}.toml")
+
+
+def create_desk(folder: Path | str, client: str = DEFAULT_CLIENT, settings: Settings | None = None) -> StoredDesk:
+    """Make a new desk, or add a client to one."""
+    folder = Path(folder)
+    path = settings_path(folder, client)
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        (folder / DATABASE_FILE).touch(mode=0o600)
+        alias = connect(folder)
+        from replydesk.store.models import Client
+
+        with database_errors(alias), transaction.atomic(alias):
+            if Client.objects.using(alias).filter(name=client).exists():
+                raise DeskError(f"{folder}: there is a desk here already. Name another folder, or a new --client.")
+            if settings and path.exists():
+                raise DeskError(f"{path}: this exists already. Make your settings there, or remove it.")
+            Client.objects.using(alias).create(name=client, seed=secrets.randbits(63))
+            if not path.exists():
+                write_settings(settings or Settings(), path)
+    except OSError as error:
+        raise DeskError(f"{folder}: {error.strerror}. Name a folder that you may write in.") from None
+    return open_desk(folder, client)
+
+
+def open_desk(folder: Path | str, client: str = DEFAULT_CLIENT) -> StoredDesk:
+    folder = Path(folder)
+    path = settings_path(folder, client)
+    if not (folder / DATABASE_FILE).is_file():
+        raise DeskError(f"{folder}: there is no desk here. Make one with: replydesk init {folder}")
+    alias = connect(folder)
+    from replydesk.store.journal import Journal
+    from replydesk.store.models import Client
+
+    clients = {each.name: each for each in Client.objects.using(alias)}
+    if client not in clients:
+        raise DeskError(
+            f'{folder}: there is no client "{client}", only {", ".join(clients) or "none"}. '
+            f"Pick one with --client, or add it with: replydesk init {folder} --client {client}"
+        )
+    return StoredDesk(Journal(alias, clients[client]), read_settings(path), Cache(folder / "cache" / client))

@@ -1,0 +1,98 @@
+"""Writes one client's events to the database, and reads them back in order."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any, assert_never
+
+from django.db import connections
+from pydantic import TypeAdapter
+
+from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
+from replydesk.decide.promise import Audit
+from replydesk.playbook import Playbook
+from replydesk.records import Example, Message
+from replydesk.store import models
+
+_AUDIT: TypeAdapter[Audit | None] = TypeAdapter(Audit | None)
+_TABLES = (models.PlaybookVersion, models.Example, models.Arrival, models.Verdict, models.Refit)
+_MESSAGE_FIELDS = ("key", "body", "subject", "sender", "date", "thread", "kind", "problem")
+
+
+class Journal:
+    def __init__(self, alias: str, client: models.Client) -> None:
+        self.alias, self.client = alias, client
+
+    def last_number(self) -> int:
+        # This is asked before every decision, and a queryset would take a tenth of the decision's time.
+        with connections[self.alias].cursor() as cursor:
+            cursor.execute("SELECT last_event FROM store_client WHERE id = %s", [self.client.id])
+            return int(cursor.fetchone()[0])
+
+    def append(self, events: Sequence[Event]) -> int:
+        """Call this in a transaction. It gives the number of the last event."""
+        last = self.last_number()
+        numbered = enumerate(events, last + 1)
+        rows = (_to_row(event, client_id=self.client.id, number=number) for number, event in numbered)
+        for table, run in groupby(rows, key=lambda row: row.__class__):
+            table._default_manager.using(self.alias).bulk_create(run)
+        models.Client.objects.using(self.alias).filter(id=self.client.id).update(last_event=last + len(events))
+        return last + len(events)
+
+    def read(self, after: int, until: int) -> Iterator[Event]:
+        def numbered(table: type[models.Event]) -> Iterator[tuple[int, Event]]:
+            fields = [field.name for field in table._meta.fields if field.name not in ("id", "client", "created")]
+            rows = table._default_manager.using(self.alias).filter(
+                client=self.client, number__gt=after, number__lte=until
+            )
+            for row in rows.order_by("number").values(*fields).iterator():
+                yield row["number"], _from_row(table, row)
+
+        return (event for _, event in heapq.merge(*map(numbered, _TABLES)))
+
+
+def _to_row(event: Event, **place: int) -> models.Event:
+    match event:
+        case PlaybookVersion():
+            return models.PlaybookVersion(content=event.playbook.model_dump_json(), note=event.note, **place)
+        case Example(message):
+            return models.Example(
+                message_id=message.id,
+                text=None if message.text == message.body else message.text,
+                recipients=message.recipients,
+                answers=event.answers,
+                team=event.team,
+                acts=event.acts,
+                **{name: getattr(message, name) for name in _MESSAGE_FIELDS},
+                **place,
+            )
+        case Arrival():
+            audit = _AUDIT.dump_python(event.audit, mode="json")
+            return models.Arrival(key=event.key, answers=event.answers, subjects=event.subjects, audit=audit, **place)
+        case Verdict():
+            return models.Verdict(key=event.key, right=event.right, **place)
+        case Refit():
+            return models.Refit(**place)
+    assert_never(event)
+
+
+def _from_row(table: type[models.Event], row: dict[str, Any]) -> Event:
+    match table:
+        case models.PlaybookVersion:
+            return PlaybookVersion(Playbook.model_validate_json(row["content"]), row["note"])
+        case models.Example:
+            message = Message(
+                id=row["message_id"],
+                text=row["body"] if row["text"] is None else row["text"],
+                recipients=tuple(row["recipients"]),
+                **{name: row[name] for name in _MESSAGE_FIELDS},
+            )
+            answers, acts = (None if row[name] is None else tuple(row[name]) for name in ("answers", "acts"))
+            return Example(message, answers, row["team"], acts)
+        case models.Arrival:
+            audit = _AUDIT.validate_python(row["audit"])
+            return Arrival(row["key"], tuple(row["answers"]), tuple(row["subjects"]), audit)
+        case models.Verdict:
+            return Verdict(row["key"], row["right"])
+        case _:
+            return Refit()

@@ -1,0 +1,61 @@
+"""The tables. Each but `Client` holds one kind of event, and rows are only ever added."""
+
+from django.db import models
+
+
+class Client(models.Model):
+    id = models.BigAutoField(primary_key=True)
+    name = models.CharField(max_length=64, unique=True)
+    seed = models.BigIntegerField(help_text="Secret: it decides which messages are audited.")
+    last_event = models.BigIntegerField(default=0)
+
+
+class Event(models.Model):
+    id = models.BigAutoField(primary_key=True)
+    client = models.ForeignKey(Client, models.PROTECT, related_name="+", db_index=False)
+    number = models.BigIntegerField(help_text="Counts through all the client's events.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+        constraints = [models.UniqueConstraint(fields=["client", "number"], name="%(class)s_number")]
+
+
+class PlaybookVersion(Event):
+    content = models.TextField(help_text="JSON. A JSON column need not keep the order of the answers.")
+    note = models.TextField(blank=True)
+
+
+class Example(Event):
+    """The latest row for a message key holds that message's labels."""
+
+    key = models.CharField(max_length=24)
+    message_id = models.TextField()
+    body = models.TextField(blank=True)
+    text = models.TextField(null=True, help_text="The sender's new text, unless it is the whole body.")
+    subject = models.TextField(blank=True)
+    sender = models.TextField(blank=True)
+    recipients = models.JSONField()
+    date = models.DateTimeField(null=True)
+    thread = models.TextField(blank=True)
+    kind = models.CharField(max_length=16)
+    problem = models.TextField(blank=True)
+    answers = models.JSONField(null=True)
+    team = models.TextField(null=True)
+    acts = models.JSONField(null=True)
+
+
+class Arrival(Event):
+    key = models.CharField(max_length=24)
+    answers = models.JSONField()
+    subjects = models.JSONField()
+    audit = models.JSONField(null=True)
+
+
+class Verdict(Event):
+    key = models.CharField(max_length=24)
+    right = models.BooleanField()
+
+
+class Refit(Event):
+    pass
