@@ -1,6 +1,5 @@
 """Builds an int8 ONNX graph from the weights of a BERT-style model, without PyTorch."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -84,7 +83,7 @@ class _Graph:
         attended = self._linear(attended, f"{layer}.attention.output.dense")
         states = self._add_and_normalise(attended, states, f"{layer}.attention.output")
         wide = self.op("Gelu", self._linear(states, f"{layer}.intermediate.dense"), domain=_FUSED)
-        narrow = self._blockwise_linear(wide, f"{layer}.output.dense")
+        narrow = self._linear(wide, f"{layer}.output.dense")
         return self._add_and_normalise(narrow, states, f"{layer}.output")
 
     def pool(self, states: str) -> str:
@@ -96,19 +95,10 @@ class _Graph:
         bias = self.weights[f"{name}.bias"]
         return self.op("DynamicQuantizeMatMul", states, matrix.T.astype(np.int8), scales, "", bias, domain=_FUSED)
 
-    def _blockwise_linear(self, states: str, name: str) -> str:
-        """Slower than `_linear`, but a few huge inputs do not drown the rest."""
-        rows, columns = self.weights[f"{name}.weight"].shape
-        block = math.gcd(columns, 128)
-        matrix, scales = _quantise(self.weights[f"{name}.weight"].reshape(rows, -1, block), 127)
-        inputs = (states, (matrix + 128).astype(np.uint8), scales, "", "", self.weights[f"{name}.bias"])
-        shape = {"K": columns, "N": rows, "block_size": block}
-        return self.op("MatMulNBits", *inputs, **shape, bits=8, accuracy_level=4, domain=_FUSED)
-
     def _add_and_normalise(self, states: str, skip: str, name: str) -> str:
         scale, shift = self.weights[f"{name}.LayerNorm.weight"], self.weights[f"{name}.LayerNorm.bias"]
-        epsilon = self.config["layer_norm_eps"]
-        return self.op("SkipLayerNormalization", states, skip, scale, shift, epsilon=epsilon, domain=_FUSED)
+        summed = self.op("Add", states, skip)
+        return self.op("LayerNormalization", summed, scale, shift, epsilon=self.config["layer_norm_eps"])
 
     def _constant(self, values: Any) -> str:
         name = f"constant{len(self.constants)}"

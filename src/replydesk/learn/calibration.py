@@ -13,15 +13,11 @@ _LEAD_WEIGHT = 1.2
 _RIVALS = 5
 
 
-def leads(outputs: Floats) -> Floats:
-    """By how much each output exceeds the best other one in its row."""
-    floor = np.zeros((len(outputs), 2), outputs.dtype)
-    second, first = np.partition(np.hstack((outputs, floor)), -2)[:, -2:].T[:, :, None]
-    return outputs - np.where(outputs == first, second, first)
-
-
-def _features(outputs: Floats) -> Floats:
-    return np.stack((outputs + _LEAD_WEIGHT * leads(outputs), outputs, np.ones_like(outputs)), axis=-1)
+def _confidence(outputs: Floats) -> Floats:
+    """Each output, plus its lead over the best other one in its row."""
+    best = np.maximum(np.partition(outputs, -2)[:, -2:], 0)
+    second, first = best[:, :1], best[:, 1:]
+    return outputs + _LEAD_WEIGHT * (outputs - np.where(outputs == first, second, first))
 
 
 class Calibration(NamedTuple):
@@ -30,7 +26,9 @@ class Calibration(NamedTuple):
     weights: Floats = _USUAL_WEIGHTS
 
     def probabilities(self, outputs: Floats) -> Floats:
-        chances: Floats = 0.5 + 0.5 * np.tanh(_features(outputs) @ self.weights / 2)
+        of_confidence, of_output, constant = self.weights
+        logits = of_confidence * _confidence(outputs) + of_output * outputs + constant
+        chances: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
         return chances
 
     @classmethod
@@ -40,7 +38,8 @@ class Calibration(NamedTuple):
         from scipy.special import expit
 
         rows, rivals = np.arange(len(outputs))[:, None], np.argsort(-outputs)[:, :_RIVALS]
-        features, right = _features(outputs)[rows, rivals].reshape(-1, 3), truth[rows, rivals].ravel()
+        features = np.stack((_confidence(outputs), outputs, np.ones_like(outputs)), axis=-1)
+        features, right = features[rows, rivals].reshape(-1, 3), truth[rows, rivals].ravel()
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             logits, drift = features @ weights, weights - _USUAL_WEIGHTS

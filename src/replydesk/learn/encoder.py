@@ -35,7 +35,12 @@ class Encoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(folder / models.GRAPH, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            folder / models.GRAPH,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused step is a third of the whole time.
+        )
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [self._session.get_outputs()[0].name]
         self.width = len(self.encode(""))

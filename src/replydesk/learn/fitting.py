@@ -99,7 +99,7 @@ class Fitting:
         outputs = centroids.left_out(gram[trial], targets[trial])
         factor = kernel.factor(gram)
         coefficients = solve(factor, targets)
-        if not trials:
+        if not trials or len(self._columns) == 1:
             return _Solution(coefficients, centroids, Calibration(), np.inf)
         outputs += left_out(factor, targets, coefficients, trials)
         return _Solution(coefficients, centroids, *Calibration.fit(outputs, targets[trial]))

@@ -77,17 +77,17 @@ class TermIndex:
 
     def __init__(self, rows: Iterable[Terms]) -> None:
         self.rows = list(rows)
-        self._postings = [stack(self.rows).T.tocsr()]
+        self._postings = [stack(self.rows).tocsc()]
 
     def add(self, terms: Terms) -> None:
         """New rows go into a small second index, so the large one is seldom rebuilt."""
         self.rows.append(terms)
         main = self._postings[0]
-        recent = self.rows[main.shape[1] :]
+        recent = self.rows[main.shape[0] :]
         if len(recent) > _MOST_UNINDEXED:
-            self._postings = [stack(self.rows).T.tocsr()]
+            self._postings = [stack(self.rows).tocsc()]
         else:
-            self._postings = [main, stack(recent).T.tocsr()]
+            self._postings = [main, stack(recent).tocsc()]
 
     def cosines(self, terms: Terms) -> Floats:
-        return np.concatenate([terms.values @ postings[terms.ids] for postings in self._postings])
+        return np.concatenate([postings[:, terms.ids] @ terms.values for postings in self._postings])

@@ -14,7 +14,7 @@ from replydesk.records import digest
 GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
 REMEDY = 'In the desk\'s settings, set encoder to a model folder, or encoder = "none" to work without one.'
 
-_GRAPH_VERSION = "2"
+_GRAPH_VERSION = "4"
 _WEIGHTS, _CONFIG = "model.safetensors", "config.json"
 _READY_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 

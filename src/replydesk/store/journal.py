@@ -24,10 +24,11 @@ class Journal:
         self.alias, self.client = alias, client
 
     def last_number(self) -> int:
-        # This is asked before every decision, and a queryset would take a tenth of the decision's time.
-        with connections[self.alias].cursor() as cursor:
-            cursor.execute("SELECT last_event FROM store_client WHERE id = %s", [self.client.id])
-            return int(cursor.fetchone()[0])
+        # This is asked before every decision. Through Django's wrappers it would take a tenth of the time.
+        database = connections[self.alias]
+        database.ensure_connection()
+        query = f"SELECT last_event FROM store_client WHERE id = {self.client.id:d}"
+        return int(database.connection.execute(query).fetchall()[0][0])
 
     def append(self, events: Sequence[Event]) -> int:
         """Call this in a transaction. It gives the number of the last event."""

@@ -43,13 +43,15 @@ def _identifier() -> Any:
 
 def detect(text: str, known: Sequence[str]) -> str | None:
     """One of the `known` languages, or another if that is unmistakable. None if it cannot be told."""
-    ranking: list[tuple[str, float]] = _identifier().rank(text[:_ENOUGH_CHARACTERS])
-    chances = dict(ranking)
+    text = text[:_ENOUGH_CHARACTERS]
+    best, chance = _identifier().classify(text)
+    if best in known and chance >= _CLEAR_LEAD * (1 - chance):
+        return str(best)
+    chances: dict[str, float] = dict(_identifier().rank(text))
     ours = sorted(((chances.get(language, 0.0), language) for language in known), reverse=True)
     (first, language), (second, _) = [*ours, (0.0, None), (0.0, None)][:2]
-    best, chance = ranking[0]
     if best != _NO_LANGUAGE and chance >= max(0.5, _FOREIGN_LEAD * first):
-        return best
+        return str(best)
     return language if first >= _CLEAR_LEAD * second else None
 
 
