@@ -1,4 +1,3 @@
-
 from replydesk.evaluate.metrics import Outcome, score
 from replydesk.records import Candidate, Decision
 

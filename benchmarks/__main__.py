@@ -1,0 +1,23 @@
+import argparse
+import importlib
+import sys
+from pathlib import Path
+
+BENCHMARKS = ("answers", "scale")
+
+parser = argparse.ArgumentParser(prog="benchmarks")
+parser.add_argument("names", nargs="*", default=BENCHMARKS, help=f"any of {', '.join(BENCHMARKS)}")
+parser.add_argument("--data", type=Path, required=True)
+
+if __name__ == "__main__":
+    arguments = parser.parse_args()
+    if not arguments.data.is_dir():
+        sys.exit(f"{arguments.data} is no folder. Give DATA=FOLDER; docs/measurements.md says what it holds.")
+    met = []
+    for name in arguments.names:
+        benchmark = importlib.import_module(f"benchmarks.{name}")
+        print(f"\n{benchmark.__doc__}")
+        for row in benchmark.run(arguments.data):
+            print(row, flush=True)
+            met.append(row.is_met)
+    sys.exit(not all(met))

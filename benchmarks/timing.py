@@ -1,0 +1,38 @@
+import time
+from statistics import median
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """Less is better. `target` is how many times ours must fit into the other figure."""
+
+    name: str
+    ours: float
+    other: float
+    unit: str
+    target: float = 0
+
+    @property
+    def is_met(self):
+        return self.other / self.ours >= self.target
+
+    def __str__(self):
+        verdict = f"target {self.target:g}x {'met' if self.is_met else 'MISSED'}" if self.target else ""
+        figures = f"{self.ours:9.2f} against {self.other:9.2f} {self.unit:3}"
+        return f"  {self.name:52} {figures} {self.other / self.ours:7.1f}x  {verdict}"
+
+
+def milliseconds(function, *arguments):
+    start = time.perf_counter()
+    function(*arguments)
+    return (time.perf_counter() - start) * 1000
+
+
+def median_milliseconds(function, inputs):
+    return median(milliseconds(function, each) for each in inputs)
+
+
+def take_turns(*contenders, rounds=3):
+    """The median of each contender's figures. Turns even out whatever else the machine is doing."""
+    turns = [[contender() for contender in contenders] for _ in range(rounds)]
+    return [median(figures) for figures in zip(*turns, strict=True)]

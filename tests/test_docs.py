@@ -1,0 +1,50 @@
+"""The docs keep up with the product."""
+
+import re
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+from replydesk import Decision, Settings
+from replydesk.cli.app import app
+from replydesk.decide.guards import GUARDS
+from replydesk.playbook.folder import read_playbook
+from replydesk.tables import ROLES
+
+DOCS = Path(__file__).parent.parent / "docs"
+COMMANDS = get_command(app).commands
+OPTIONS = {name for command in COMMANDS.values() for each in command.params for name in each.opts if name[0] == "-"}
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(f"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("commands.md", [*(f"replydesk {command}" for command in COMMANDS), *OPTIONS, *Decision.__slots__, *GUARDS]),
+        ("desk.md", Settings.model_fields),
+        ("sources.md", ROLES),
+    ],
+)
+def test_everything_is_documented(name, terms):
+    assert [term for term in terms if not re.search(f"`{term}[` ]", page(name))] == []
+
+
+def test_the_library_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    examples = blocks("library.md", "python")
+    assert examples
+    for example in examples:
+        exec(example, {})
+
+
+def test_the_playbook_example_is_valid(tmp_path):
+    (tmp_path / "playbook.toml").write_text(blocks("desk.md", "toml")[0])
+    assert read_playbook(tmp_path / "playbook.toml").answers["opening-hours"].sending == "earned"
