@@ -4,9 +4,8 @@ import random
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 
-from benchmarks.timing import Row, median_milliseconds, take_turns
+from benchmarks.timing import Row, median_milliseconds, peak_megabytes, take_turns
 from replydesk import Example, Reader, create_desk, open_desk, read_text
 
 
@@ -21,9 +20,7 @@ def build(data, folder, size):
     with create_desk(folder) as desk:
         desk.learn(examples)
         desk.decide("Where is my card?")
-    # getrusage would report the parent's peak, which a new process inherits.
-    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-    return int(peak.split()[1]) / 1024
+    return peak_megabytes()
 
 
 def run(data):

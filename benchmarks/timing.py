@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -36,3 +37,9 @@ def take_turns(*contenders, rounds=3):
     """The median of each contender's figures. Turns even out whatever else the machine is doing."""
     turns = [[contender() for contender in contenders] for _ in range(rounds)]
     return [median(figures) for figures in zip(*turns, strict=True)]
+
+
+def peak_megabytes():
+    """Of this process, on Linux. getrusage would give the parent's peak, which a new process inherits."""
+    peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
+    return int(peak.split()[1]) / 1024

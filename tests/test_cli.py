@@ -75,6 +75,25 @@ def test_import_removes_answers_only_when_told_to(run, sample, table):
     assert len(run("import", "desk", faq, "--prune", "--json").lines[0]["removed_answers"]) == 15
 
 
+def test_pruning_spares_the_rest_of_an_answer_and_survives_an_export(run, sample, table):
+    assert "define no answer" in run("import", "desk", demo.INBOX, "--prune", fails=True).err
+    run(
+        "import",
+        "desk",
+        table("faq.csv", ["id", "language", "question", "answer"], ["form", "en", "Form?", "Ask."]),
+        "--prune",
+    )
+    run("export", "desk", "out")
+    run("init", "copy", "--encoder", "none")
+    run("import", "copy", "out")
+    copy = open_desk("copy")
+    assert [(id_, each.sending, list(each.variants)) for id_, each in copy.playbook.answers.items()] == [
+        ("form", "earned", ["en", "sv"])
+    ]
+    copy.correct("I can't log in to my pages.", "sign-in")
+    assert "sign-in" in copy.playbook.answers
+
+
 def test_an_export_makes_the_same_desk_again(run, sample, table):
     header = ["text", "label", "team", "subject", "from", "to", "date", "acts", "thread"]
     row = [

@@ -20,7 +20,12 @@ def test_an_empty_desk_routes(empty_desk):
 
 def test_a_decision_has_the_documented_fields(desk):
     fields = "id kind language text action audit answers reply candidates inquiries team teams needs_sorting priority"
-    assert list(json.loads(desk.decide("When do I get my money?").to_json())) == [*fields.split(), "acts", "reasons"]
+    assert list(json.loads(desk.decide("When do I get my money?").to_json())) == [
+        *fields.split(),
+        "acts",
+        "attachments",
+        "reasons",
+    ]
 
 
 def test_a_known_question_gets_a_draft_in_its_language_and_a_team(desk):
@@ -133,6 +138,15 @@ class TestOnceThePromiseIsEarned:
         decision = earned.decide(flows.text_about("card", random.Random(7)))
         assert (decision.action, decision.audit) == ("draft", True)
         assert "confirmed: answer card needs 3 more right verdicts" in decision.reasons
+
+    def test_a_reply_that_was_judged_wrong_is_not_sent_when_the_message_comes_again(self, earned):
+        rng = random.Random(7)
+        texts = (flows.text_about("card", rng) for _ in range(200))
+        text = next(text for text in texts if earned.receive(text).audit)
+        earned.give_verdict(text, right=True)
+        earned.give_verdict(text, right=False)
+        assert earned.examples[read_text(text).key].answers is None
+        assert {earned.receive(read_text(text, id=id_)).action for id_ in ("", "a", "b", "c")} == {"draft"}
 
     def test_a_foreign_message_is_not_sent(self, earned):
         decision = earned.decide(

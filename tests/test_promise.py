@@ -79,6 +79,17 @@ def test_few_wrong_replies_go_out_when_every_answer_turns_wrong():
     assert not any(each.sent for log in logs for each in log[1300:])
 
 
+@pytest.mark.parametrize("answers", [1, 10])
+def test_a_proof_does_not_outlive_its_refutation(answers):
+    def ruined(rng, number):
+        return at_precision(1 if number < 800 else 0 if number < 1000 else 0.8, answers)(rng, number)
+
+    for seed in range(4):
+        log = play(seed, 2500, ruined)
+        assert log[799].proved
+        assert not any(each.proved for each in log[1000:])
+
+
 def test_slow_drift_stops_sending():
     def sinking(rng, number):
         return at_precision(0.995 if number < 1000 else 0.9)(rng, number)

@@ -107,7 +107,7 @@ def test_every_playbook_version_is_kept(folder):
     with open_desk(folder) as desk:
         desk.set_playbook(desk.playbook.without("appeal"), note="tidy")
     first, second = sql(folder, "SELECT content, note FROM store_playbookversion ORDER BY number")
-    assert ('"appeal"' in first[0], '"appeal"' in second[0], second[1]) == (True, False, "tidy")
+    assert ('"appeal":' in first[0], '"appeal":' in second[0], second[1]) == (True, False, "tidy")
 
 
 def test_customers_mail_is_readable_by_the_owner_alone(tmp_path):

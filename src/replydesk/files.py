@@ -1,7 +1,9 @@
 """Reading users' text files, and writing files so that none is ever seen half-written."""
 
+import re
 import tempfile
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,18 +12,30 @@ from typing import IO, Any
 from replydesk.errors import DeskError
 
 
-def decode(content: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+def decode(content: bytes, charset: str | None = None) -> str:
+    """A stated charset is often wrong, while other text is hardly ever valid UTF-8 by chance."""
+    from bs4.dammit import UnicodeDammit
 
-    best = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=10).best()
-    if best is None:
-        raise DeskError(f"{name}: this is not readable text. Save it as UTF-8.")
-    return str(best)
+    if content in (b"", BOM_UTF8):
+        return ""
+    stated = [_codec(charset)] if charset else []
+    first = stated if content.isascii() or b"\0" in content else ["utf-8-sig", *stated]
+    return UnicodeDammit(content, first, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+
+
+def _codec(charset: str) -> str:
+    """As browsers read the name: "iso-8859-1" means Windows-1252, and "gb2312" GBK."""
+    import webencodings
+
+    name = charset.partition("*")[0].strip(" \"'").lower()
+    if (known := webencodings.lookup(name)) and known.name not in ("replacement", "x-user-defined"):
+        return str(known.codec_info.name)
+    return name if re.fullmatch(r"(?:cp|ibm|utf|iso|latin|unicode-1-1)[\w-]{1,12}", name) else "utf-8"
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode(path.read_bytes(), str(path)))
+        return tomllib.loads(decode(path.read_bytes()))
     except tomllib.TOMLDecodeError as error:
         raise DeskError(f"{path}: {error}. Correct the TOML there.") from None
 

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work only when run, so that --help is instant."""
 
+import io
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,6 +10,7 @@ import typer
 from replydesk.errors import DeskError
 
 if TYPE_CHECKING:
+    from replydesk.decide.settings import Settings
     from replydesk.sources import Reader
 
 app = typer.Typer(
@@ -61,7 +63,7 @@ def import_(
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
-        items = track(_reader(column).read(*sources), "Reading")
+        items = track(_reader(column, desk.settings).read(*sources), "Reading")
         intake = desk.learn(items, prune, note=f"import of {', '.join(source.name for source in sources)}")
         show_intake(intake, desk, as_json)
 
@@ -103,7 +105,9 @@ def answer(
     if not sources and not text:
         raise DeskError('There is nothing to answer. Name a SOURCE, or give --text "a message".')
     with open_desk(folder, client) as desk:
-        messages = chain(_reader(column, forgiving=True).messages(*sources or []), map(read_text, text or []))
+        messages = chain(
+            _reader(column, desk.settings, forgiving=True).messages(*sources or []), map(read_text, text or [])
+        )
         decisions, view = desk.decide_all(messages), DecisionView(desk)
         for decision in decisions if sys.stdout.isatty() else track(decisions, "Deciding"):
             if as_json:
@@ -128,7 +132,7 @@ def evaluate(
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
-        examples = list(_reader(column).examples(source))
+        examples = list(_reader(column, desk.settings).examples(source))
         _require_labels(source, any(example.answers is not None for example in examples))
         evaluation = evaluate(desk, examples)
     if report:
@@ -159,8 +163,6 @@ def replay(
     from replydesk.evaluate.replay import ReplayTally, replay, scratch_desk
     from replydesk.progress import track
 
-    flow = list(_reader(column).examples(source))
-    _require_labels(source, any(each.answers is not None or each.team for each in flow))
     origin = None
     if start:
         from replydesk.store.desk import open_desk
@@ -168,6 +170,8 @@ def replay(
         origin = open_desk(start, client)
         origin.close()
     settings = origin.settings if origin else Settings()
+    flow = list(_reader(column, settings).examples(source))
+    _require_labels(source, any(each.answers is not None or each.team for each in flow))
     desk, tally = (
         scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed),
         ReplayTally(),
@@ -195,11 +199,11 @@ def demo(
     give_tour(encoder)
 
 
-def _reader(columns: list[str] | None, forgiving: bool = False) -> "Reader":
+def _reader(columns: list[str] | None, settings: "Settings", forgiving: bool = False) -> "Reader":
     from replydesk.sources import Reader
 
     pairs = [column.partition("=") for column in columns or []]
-    return Reader({role.strip().lower(): name for role, _, name in pairs}, forgiving)
+    return Reader({role.strip().lower(): name for role, _, name in pairs}, settings.forwarders, forgiving)
 
 
 def _require_labels(source: Path, found: bool) -> None:
@@ -210,6 +214,8 @@ def _require_labels(source: Path, found: bool) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="replydesk")
     except (DeskError, OSError) as error:

@@ -30,6 +30,9 @@ class DecisionView:
         team = decision.team and f"team {decision.team}{' (a guess)' * decision.needs_sorting}"
         facts = filter(None, [", ".join(decision.answers), team, decision.language])
         rows.add_row("Action", Text(" · ").join([plain(decision.action, _STYLES[decision.action]), *map(plain, facts)]))
+        if decision.attachments:
+            files = (f"{each.name or each.type} ({each.size:,} bytes)" for each in decision.attachments)
+            rows.add_row("Files", plain(", ".join(files)))
         rows.add_row("Why", plain("\n".join(decision.reasons)))
         for rank, candidate in enumerate(decision.candidates[:_CANDIDATES_SHOWN]):
             rows.add_row("" if rank else "Answers", plain(f"{candidate.score:6.1%}  {candidate.id}"))

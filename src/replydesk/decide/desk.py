@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import islice
 from threading import RLock
 from typing import assert_never
 
@@ -17,13 +17,16 @@ from replydesk.errors import DeskError
 from replydesk.learn.cache import Cache
 from replydesk.learn.encoder import choose_model, load_encoder
 from replydesk.learn.tutor import Tutor
-from replydesk.mail import read_text
-from replydesk.playbook import Playbook
+from replydesk.mail import read_mail, read_text
+from replydesk.playbook import Answer, Playbook
 from replydesk.records import Candidate, Decision, Example, Message, answer_labels
 from replydesk.sources import Item
 
+Given = Message | str | bytes
+"""A message, the text of one, or a whole mail."""
+
 CANDIDATES = 5
-_MESSAGES_AT_ONCE = 1024
+_MESSAGES_AT_ONCE, _CHARACTERS_AT_ONCE = 1024, 2_000_000
 _NO_CACHE = Cache()
 
 
@@ -63,14 +66,13 @@ class Desk:
     def encoder(self) -> str:
         return choose_model(self.settings.encoder, self.languages)
 
-    def decide(self, message: Message | str, now: datetime | None = None) -> Decision:
+    def decide(self, message: Given, now: datetime | None = None) -> Decision:
         """What the desk would do with a message."""
-        return self._judge([_as_message(message)], now)[0][0]
+        return self._judge([self._read(message)], now)[0][0]
 
-    def decide_all(self, messages: Iterable[Message | str], now: datetime | None = None) -> Iterator[Decision]:
+    def decide_all(self, messages: Iterable[Given], now: datetime | None = None) -> Iterator[Decision]:
         """The same decisions as one by one, faster."""
-        stream = map(_as_message, messages)
-        while batch := list(islice(stream, _MESSAGES_AT_ONCE)):
+        for batch in _batches(map(self._read, messages)):
             yield from (decision for decision, _ in self._judge(batch, now))
 
     def standing(self, now: datetime | None = None) -> Standing:
@@ -78,38 +80,41 @@ class Desk:
         with self._reading():
             return self._promise.standing(_moment(now))
 
-    def receive(self, message: Message | str, now: datetime | None = None) -> Decision:
+    def receive(self, message: Given, now: datetime | None = None) -> Decision:
         """Decide on a message of the real flow. If the decision says `audit`, a verdict is due."""
         with self._changing():
-            ((decision, arrival),) = self._judge([_as_message(message)], now)
+            ((decision, arrival),) = self._judge([self._read(message)], now)
             self.apply(arrival)
         return decision
 
-    def give_verdict(self, message: Message | str, right: bool) -> None:
+    def give_verdict(self, message: Given, right: bool) -> None:
         """Say whether the answers to an audited message were right. Right ones are learned."""
-        message = _as_message(message)
+        if right not in (True, False):
+            raise DeskError(f"A verdict is True or False, not {right!r}.")
+        message = self._read(message)
         with self._changing():
             if message.key not in self._audited_answers:
                 raise DeskError(f"Message {message.id} was not drawn for an audit. Use correct() to teach it.")
-            # An answer that has been removed since must not come back with its example.
-            answers = self._audited_answers[message.key]
-            teaches = right and all(id_ in self.playbook.answers for id_ in answers)
-            lessons = self._plan([Example(message, answers)]).events if teaches else []
+            answers, known = self._audited_answers[message.key], self.examples.get(message.key)
+            lessons = self._plan([Example(message, answers)]).events if right else []
+            if not right and known and known.answers == answers:
+                lessons = [replace(known, answers=None)]
             self.apply(Verdict(message.key, right), *lessons)
 
-    def correct(self, message: Message | str, *answers: str, team: str | None = None) -> None:
+    def correct(self, message: Given, *answers: str, team: str | None = None) -> None:
         """Teach the right answers to a message, or "none", or its team. It counts from the next message."""
         if not answers and not team:
             raise DeskError('Name the right answers, or "none" if no standard answer fits.')
-        self.teach(Example(_as_message(message), answer_labels(answers), team))
+        self.teach(Example(self._read(message), answer_labels(answers), team))
 
     def teach(self, example: Example) -> None:
         with self._changing():
-            self.apply(*self._plan([example]).events)
+            revived = {id_: Answer() for id_ in example.answers or () if id_ in self.playbook.removed}
+            self.apply(*self._plan([Playbook(answers=revived), example.without_files()]).events)
 
     def learn(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
         """Take in examples, FAQ entries and playbooks: all of them or, on an error, none."""
-        items = list(items)
+        items = [item.without_files() if isinstance(item, Example) else item for item in items]
         with self._reading():
             # A download may fail, so it comes before anything is stored.
             languages = self.settings.languages or self._plan(items, prune).playbook.languages
@@ -157,6 +162,11 @@ class Desk:
         with self._lock:
             yield
 
+    def _read(self, message: Given) -> Message:
+        if isinstance(message, bytes):
+            message = read_mail(message, self.settings.forwarders)
+        return read_text(message) if isinstance(message, str) else message.without_files()
+
     def _plan(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
         return plan_intake(self._knowledge, items, self.settings.languages, prune, note)
 
@@ -172,8 +182,16 @@ class Desk:
             return [judge.decide(*pair, moment) for pair in zip(messages, rankings, strict=True)]
 
 
-def _as_message(message: Message | str) -> Message:
-    return read_text(message) if isinstance(message, str) else message
+def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    batch, characters = [], 0
+    for message in messages:
+        batch.append(message)
+        characters += len(message.body)
+        if len(batch) == _MESSAGES_AT_ONCE or characters > _CHARACTERS_AT_ONCE:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
 
 
 def _moment(now: datetime | None) -> datetime:

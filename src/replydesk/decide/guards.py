@@ -18,11 +18,18 @@ class Case(NamedTuple):
 
 
 def _person(case: Case) -> str | None:
-    return None if case.message.kind == "person" else f"this is not a person's message but {case.message.kind} mail"
+    message = case.message
+    if message.kind == "person":
+        return None
+    return f"{'probably ' * message.kind_is_doubtful}{message.kind}, because {message.kind_reason}"
 
 
 def _readable(case: Case) -> str | None:
     return case.message.problem or (None if case.message.text else "the message has no text of its own")
+
+
+def _forward(case: Case) -> str | None:
+    return "it forwards someone else's text" if case.message.forwarded else None
 
 
 def _answer(case: Case) -> str | None:
@@ -49,6 +56,7 @@ def _placeholders(case: Case) -> str | None:
 GUARDS: dict[str, Callable[[Case], str | None]] = {
     "person": _person,
     "readable": _readable,
+    "forward": _forward,
     "answer": _answer,
     "sending": _sending,
     "language": _language,
@@ -70,6 +78,10 @@ def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
         reasons = [f"promise: the score {claim.score:.3f} is {place} the proved threshold {ruling.threshold:g}"]
     for subject, count in ruling.lacking.items():
         reasons.append(f"confirmed: {subject.rpartition('@')[0] or subject} needs {count} more right verdicts")
+    if ruling.is_refuted:
+        reasons.append("audit: a person judged this reply wrong for much the same message")
+    elif ruling.is_repeat and not ruling.sendable and not ruling.audit:
+        reasons.append("audit: not drawn, since much the same message has been audited or learned")
     if ruling.audit:
         reasons.append("audit: drawn for a person's verdict")
     if ruling.sends:

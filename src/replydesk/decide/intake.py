@@ -35,15 +35,17 @@ def plan_intake(
     """With `prune`, the answers that the items do not define are removed. Otherwise nothing is."""
     old = knowledge.playbook
     intake = Intake(old)
-    playbook = old.without(*old.answers) if prune else old
+    playbook, defined = old, set[str]()
     entries: list[FaqEntry] = []
     examples: dict[str, Example] = {}
     for item in items:
         match item:
             case Playbook():
                 playbook = playbook.merge(item)
+                defined.update(item.answers)
             case FaqEntry():
                 entries.append(item)
+                defined.add(item.id)
             case Example():
                 _gather(item, examples, intake)
             case Remark():
@@ -54,8 +56,15 @@ def plan_intake(
     if entries or len(texts) > 1 or not playbook.languages:
         playbook = _with_languages(playbook, entries, texts, knowledge, languages)
     playbook = _with_entries(playbook, entries, languages or playbook.languages)
-    labels = [label for each in changes for label in each.answers or ()]
-    intake.playbook = playbook.with_answers({label: Answer() for label in labels if label not in playbook.answers})
+    labels = dict.fromkeys(label for each in changes for label in each.answers or ())
+    known = {*playbook.answers, *playbook.removed}
+    intake.playbook = playbook.with_answers({label: Answer() for label in labels if label not in known})
+    if prune and not defined:
+        raise DeskError(
+            "These sources define no answer, so --prune would remove them all. Add a playbook or FAQ sheet."
+        )
+    if prune:
+        intake.playbook = intake.playbook.without(*(id_ for id_ in old.answers if id_ not in defined))
 
     answers = intake.playbook.answers
     intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
@@ -114,10 +123,7 @@ def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequen
     variants: dict[tuple[str, str], Variant] = {}
     answers: dict[str, Answer] = {}
     for entry in entries:
-        language = entry.language or detect(f"{entry.question} {entry.answer}", languages)
-        if not entry.language and language not in languages:
-            language = next(iter(languages), "en")
-        assert language
+        language = entry.language or _language_of(entry, languages)
         so_far = variants.get((entry.id, language), Variant())
         if so_far.text and entry.answer and so_far.text != entry.answer:
             raise DeskError(
@@ -135,3 +141,8 @@ def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequen
             variants=answer.variants | {language: variant},
         )
     return playbook.with_answers(answers)
+
+
+def _language_of(entry: FaqEntry, languages: Sequence[str]) -> str:
+    found = detect(f"{entry.question} {entry.answer}", languages)
+    return found if found and found in languages else next(iter(languages), "en")

@@ -17,7 +17,7 @@ from replydesk.text.language import detect
 _WORTH_A_DRAFT = 0.3
 _LIKELY = 0.5
 _SAME_TEXT = 0.98
-_CERTAIN_MACHINES = ("bounce", "auto-reply", "report")
+_MACHINES = ("bounce", "auto-reply", "report")
 
 
 class Judge(NamedTuple):
@@ -53,6 +53,7 @@ class Judge(NamedTuple):
             team=teams[0].id if teams else None,
             teams=teams,
             needs_sorting=bool(teams) and not sure_of_team,
+            attachments=list(message.attachments),
             reasons=reasons,
         )
         return decision, Arrival(message.key, tuple(used), claim.subjects if claim else (), ruling and ruling.audit)
@@ -105,7 +106,7 @@ def _claim(case: Case, candidates: list[Candidate]) -> Claim:
 
 
 def _action(case: Case, ruling: Ruling | None) -> Action:
-    if case.message.kind in _CERTAIN_MACHINES:
+    if case.message.kind in _MACHINES and not case.message.kind_is_doubtful:
         return "ignore"
     if ruling and ruling.sends:
         return "send"

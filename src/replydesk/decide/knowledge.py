@@ -40,7 +40,11 @@ class Knowledge:
             self.team_sizes[example.team] += 1
         if earlier and earlier.team:
             self.team_sizes -= Counter([earlier.team])
-        if example.answers is not None and message.content and example.answers != (earlier and earlier.answers):
+        if example.answers == (earlier and earlier.answers) or not message.content:
+            return
+        if example.answers is None:
+            self._tutor.refit(without=[message.key])
+        else:
             self._tutor.teach(Lesson(message.key, message.content, example.answers, message.id))
 
 

@@ -18,6 +18,9 @@ class Settings(BaseModel):
     languages: tuple[LanguageCode, ...] = Field(
         default=(), description='Such as ["en", "sv"]. Left empty, they are inferred from what you import.'
     )
+    forwarders: tuple[str, ...] = Field(
+        default=(), description="Your own group addresses and forwarders. Mail through them is not taken for bulk."
+    )
     precision: float = Field(default=0.95, ge=0.5, lt=1, description="The share of sent replies that must be right.")
     confidence: float = Field(
         default=0.95, ge=0.5, lt=1, description="How sure the desk must be of that before it sends."

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from platformdirs import user_cache_path
+from safetensors import SafetensorError
 
 from replydesk.errors import DeskError
 from replydesk.files import replacing
@@ -30,7 +31,10 @@ def prepare(model: str) -> Path:
     home = user_cache_path("replydesk") / digest(_GRAPH_VERSION, model, *stamps)
     if not (home / GRAPH).exists():
         with working(f"Preparing {model}"):
-            _convert(model, home)
+            try:
+                _convert(model, home)
+            except (ValueError, KeyError, SafetensorError) as error:
+                raise DeskError(f"The encoder {model} has a damaged file ({error}). {REMEDY}") from error
     return home
 
 

@@ -55,17 +55,22 @@ class Playbook(_Record):
     """The main language comes first."""
     wording: dict[LanguageCode, Wording] = {}
     answers: dict[AnswerId, Answer] = {}
+    removed: tuple[str, ...] = ()
+    """Former answers, which the labels of old examples must not bring back."""
 
     def merge(self, other: "Playbook") -> "Playbook":
         """This playbook, with the other's answers and wording in place of any of the same name."""
+        answers = self.answers | other.answers
         return Playbook(
             languages=tuple(dict.fromkeys(self.languages + other.languages)),
             wording=self.wording | other.wording,
-            answers=self.answers | other.answers,
+            answers=answers,
+            removed=tuple(id_ for id_ in dict.fromkeys(self.removed + other.removed) if id_ not in answers),
         )
 
     def with_answers(self, answers: dict[str, Answer]) -> "Playbook":
         return self.merge(Playbook(answers=answers))
 
     def without(self, *ids: str) -> "Playbook":
-        return self.model_copy(update={"answers": {id_: each for id_, each in self.answers.items() if id_ not in ids}})
+        answers = {id_: each for id_, each in self.answers.items() if id_ not in ids}
+        return self.model_copy(update={"answers": answers}).merge(Playbook(removed=ids))

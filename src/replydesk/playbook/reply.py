@@ -9,8 +9,8 @@ from typing import NamedTuple
 from replydesk.files import read_toml
 from replydesk.playbook.model import Playbook, Variant, Wording
 
-# Double braces count too, so that a text written for another system is not sent with them showing.
-_PLACEHOLDER = re.compile(r"\{\{?[ \t]*(\w[\w. -]*?)[ \t]*\}\}?")
+# Anything in braces counts, so that a text written for another system is not sent with them showing.
+_PLACEHOLDER = re.compile(r"\{\{?[ \t]*([^{}\s][^{}\n]*?)[ \t]*\}\}?")
 
 
 class Reply(NamedTuple):

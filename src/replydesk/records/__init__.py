@@ -11,11 +11,12 @@ from replydesk.records.decision import (
     NearQuestion,
     TeamGuess,
 )
-from replydesk.records.message import NONE, Example, FaqEntry, Kind, Message, Remark, answer_labels, digest
+from replydesk.records.message import NONE, Attachment, Example, FaqEntry, Kind, Message, Remark, answer_labels, digest
 
 __all__ = [
     "NONE",
     "Action",
+    "Attachment",
     "Candidate",
     "DecidingWords",
     "Decision",

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
-from replydesk.records.message import Kind
+from replydesk.records.message import Attachment, Kind
 
 Action = Literal["send", "draft", "route", "ignore"]
 
@@ -77,7 +77,12 @@ class Decision:
     needs_sorting: bool
     priority: Literal["normal", "high"] = "normal"
     acts: list[str] = field(default_factory=list)
+    attachments: list[Attachment]
     reasons: list[str]
 
     def to_json(self) -> str:
-        return json.dumps(self, default=lambda record: {key: getattr(record, key) for key in record.__slots__})
+        return json.dumps(self, default=_shown_fields)
+
+
+def _shown_fields(record: Any) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in record.__slots__ if name != "content"}

@@ -1,7 +1,7 @@
 """A message, and what people have said about it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from hashlib import blake2b
 from typing import Literal
@@ -14,8 +14,25 @@ NONE = "none"
 """The label which says that no standard answer fits."""
 
 
+MOST_JUDGED_CHARACTERS = 20_000
+
+
 def digest(*parts: str) -> str:
     return blake2b("\0".join(parts).encode(errors="surrogatepass"), digest_size=12).hexdigest()
+
+
+@dataclass(frozen=True, slots=True)
+class Attachment:
+    name: str
+    type: str
+    size: int
+    content: bytes | None = field(default=None, repr=False, compare=False)
+    """None where it is only listed."""
+
+    @classmethod
+    def of(cls, name: str, type: str, content: bytes) -> "Attachment":
+        name, type = (text.encode(errors="replace").decode().replace("\0", "") for text in (name, type))
+        return cls(name, type, len(content), content)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,12 +45,19 @@ class Message:
     body: str
     text: str
     """What the sender newly wrote in the body."""
+    forwarded: str = ""
+    """The new text of a mail that the sender forwards."""
     subject: str = ""
+    is_reply: bool = False
     sender: str = ""
     recipients: tuple[str, ...] = ()
     date: datetime | None = None
     thread: str = ""
+    attachments: tuple[Attachment, ...] = ()
     kind: Kind = "person"
+    kind_reason: str = ""
+    """The header or wording that shows it to be no person's."""
+    kind_is_doubtful: bool = False
     problem: str = ""
     """Why it could not be read in full. Such a message always goes to a person."""
     origin: str = field(default="", compare=False)
@@ -41,8 +65,15 @@ class Message:
 
     @property
     def content(self) -> str:
-        """The text by which it is judged."""
-        return f"{self.subject}\n{self.text}".strip()
+        """The text by which it is judged. The subject of a reply is left out: it names the old question."""
+        parts = ("" if self.is_reply else self.subject, self.text, self.forwarded)
+        return "\n".join(filter(None, parts))[:MOST_JUDGED_CHARACTERS]
+
+    def without_files(self) -> "Message":
+        """With its attachments only listed, so that many messages fit in memory."""
+        if not self.attachments:
+            return self
+        return replace(self, attachments=tuple(replace(each, content=None) for each in self.attachments))
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +83,9 @@ class Example:
     """The right answers: empty when none fits, and None when nobody has said."""
     team: str | None = None
     acts: tuple[str, ...] | None = None
+
+    def without_files(self) -> "Example":
+        return replace(self, message=self.message.without_files()) if self.message.attachments else self
 
     def over(self, earlier: "Example") -> "Example":
         """This example, with the earlier one's labels wherever it has none."""

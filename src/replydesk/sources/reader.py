@@ -3,7 +3,7 @@
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
@@ -27,6 +27,8 @@ _SNIFF_BYTES = 1 << 16
 class Reader:
     columns: Mapping[str, str] = field(default_factory=dict)
     """The user's own names for columns, by role."""
+    forwarders: Collection[str] = ()
+    """The desk's own group addresses and forwarders."""
     forgiving: bool = False
     """A broken row becomes a message for a person, and plain text on standard input is one message."""
 
@@ -88,16 +90,17 @@ class Reader:
         is_mail = _is_mail(Path(name), stream.read(_SNIFF_BYTES))
         stream.seek(0)
         if is_mail:
-            for number, raw in enumerate(mail.split_mailbox(stream), 1):
-                yield Example(mail.read_mail(raw, f"{name}, mail {number}"))
+            is_single = Path(name).suffix.lower() == ".eml" or _is_in_maildir(Path(name))
+            for number, raw in enumerate(mail.split_mailbox(stream, is_single), 1):
+                yield Example(mail.read_mail(raw, self.forwarders, name if is_single else f"{name}, mail {number}"))
             return
         content = stream.read()
         try:
-            yield from read_rows(tables.read_table(content, name, self.columns), self.forgiving)
+            yield from read_rows(tables.read_table(content, name, self.columns), self.forgiving, self.forwarders)
         except tables.NoHeaderError:
             if name != STANDARD_INPUT or not self.forgiving:
                 raise
-            yield Example(mail.read_text(decode(content, name), origin=name))
+            yield Example(mail.read_text(decode(content), origin=name))
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -111,10 +114,13 @@ def _files_in(folder: Path) -> Iterator[Path]:
             yield from _files_in(path)
 
 
+def _is_in_maildir(path: Path) -> bool:
+    return path.parent.name in ("cur", "new") and (path.parent.parent / "cur").is_dir()
+
+
 def _is_mail(path: Path, start: bytes) -> bool:
     suffix = path.suffix.lower()
-    in_maildir = path.parent.name in ("cur", "new") and (path.parent.parent / "cur").is_dir()
-    return suffix not in tables.SUFFIXES and (suffix in _MAIL_SUFFIXES or in_maildir or mail.is_mail(start))
+    return suffix not in tables.SUFFIXES and (suffix in _MAIL_SUFFIXES or _is_in_maildir(path) or mail.is_mail(start))
 
 
 def _is_mail_file(path: Path) -> bool:

@@ -1,12 +1,10 @@
 """Makes examples and FAQ entries of a table's rows."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from datetime import datetime
-from email.utils import parsedate_to_datetime
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
 
 from replydesk.errors import DeskError
-from replydesk.mail import read_text
+from replydesk.mail import parse_date, read_text
 from replydesk.playbook.model import answer_id
 from replydesk.records import Example, FaqEntry, Remark, answer_labels, digest
 from replydesk.tables import Row
@@ -16,7 +14,9 @@ from replydesk.text.words import words
 _WORDS_IN_AN_ID = 6
 
 
-def read_rows(rows: Iterable[Row | Remark], forgiving: bool) -> Iterator[Example | FaqEntry | Remark]:
+def read_rows(
+    rows: Iterable[Row | Remark], forgiving: bool, forwarders: Collection[str]
+) -> Iterator[Example | FaqEntry | Remark]:
     dates_are_read = True
     for row in rows:
         if isinstance(row, Remark):
@@ -25,24 +25,16 @@ def read_rows(rows: Iterable[Row | Remark], forgiving: bool) -> Iterator[Example
         try:
             if row.problem and not forgiving:
                 raise DeskError(f"{row.problem}.")
-            items = list(_entries(row)) if row.is_faq else [_example(row, with_labels=not forgiving)]
+            items = list(_entries(row)) if row.is_faq else [_example(row, forwarders, with_labels=not forgiving)]
         except (DeskError, ValueError) as error:
             raise DeskError(f"{row.origin}: {error}") from None
         yield from items
-        if dates_are_read and (date := row.cells.get("date")) and not _date(date):
+        if dates_are_read and (date := row.cells.get("date")) and not parse_date(date):
             dates_are_read = False
             yield Remark(f'{row.origin}: dates such as "{date}" are left out. Write them as 2027-01-31 14:30.')
 
 
-def _date(written: str) -> datetime | None:
-    """ISO 8601, or as in mail. 01/02/2027 could be either of two days, so it is neither."""
-    for parse in (datetime.fromisoformat, parsedate_to_datetime) if written else ():
-        with suppress(ValueError, OverflowError):
-            return parse(written)
-    return None
-
-
-def _example(row: Row, with_labels: bool) -> Example:
+def _example(row: Row, forwarders: Collection[str], with_labels: bool) -> Example:
     def cell(role: str) -> str:
         return row.cells.get(role, "")
 
@@ -52,11 +44,13 @@ def _example(row: Row, with_labels: bool) -> Example:
         subject=cell("subject"),
         sender=cell("from"),
         recipients=(cell("to"),) if cell("to") else (),
-        date=_date(cell("date")),
+        date=parse_date(cell("date")),
         thread=cell("thread"),
-        problem=row.problem,
         origin=row.origin,
+        forwarders=forwarders,
     )
+    if row.problem:
+        message = replace(message, problem=row.problem)
     if not with_labels:
         return Example(message)
     return Example(message, answer_labels([cell("label")]), cell("team") or None, answer_labels([cell("acts")]))

@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from dataclasses import fields
 from itertools import groupby
 from typing import Any, assert_never
 
@@ -11,12 +12,15 @@ from pydantic import TypeAdapter
 from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
 from replydesk.decide.promise import Audit
 from replydesk.playbook import Playbook
-from replydesk.records import Example, Message
+from replydesk.records import Attachment, Example, Message
 from replydesk.store import models
 
 _AUDIT: TypeAdapter[Audit | None] = TypeAdapter(Audit | None)
 _TABLES = (models.PlaybookVersion, models.Example, models.Arrival, models.Verdict, models.Refit)
-_MESSAGE_FIELDS = ("key", "body", "subject", "sender", "date", "thread", "kind", "problem")
+_MESSAGE_FIELDS = [
+    each.name for each in fields(Message) if each.name not in ("id", "text", "recipients", "attachments", "origin")
+]
+"""Those that are stored as they are."""
 
 
 class Journal:
@@ -42,11 +46,11 @@ class Journal:
 
     def read(self, after: int, until: int) -> Iterator[Event]:
         def numbered(table: type[models.Event]) -> Iterator[tuple[int, Event]]:
-            fields = [field.name for field in table._meta.fields if field.name not in ("id", "client", "created")]
+            names = [field.name for field in table._meta.fields if field.name not in ("id", "client", "created")]
             rows = table._default_manager.using(self.alias).filter(
                 client=self.client, number__gt=after, number__lte=until
             )
-            for row in rows.order_by("number").values(*fields).iterator():
+            for row in rows.order_by("number").values(*names).iterator():
                 yield row["number"], _from_row(table, row)
 
         return (event for _, event in heapq.merge(*map(numbered, _TABLES)))
@@ -61,6 +65,7 @@ def _to_row(event: Event, **place: int) -> models.Event:
                 message_id=message.id,
                 text=None if message.text == message.body else message.text,
                 recipients=message.recipients,
+                attachments=[(each.name, each.type, each.size) for each in message.attachments],
                 answers=event.answers,
                 team=event.team,
                 acts=event.acts,
@@ -86,6 +91,7 @@ def _from_row(table: type[models.Event], row: dict[str, Any]) -> Event:
                 id=row["message_id"],
                 text=row["body"] if row["text"] is None else row["text"],
                 recipients=tuple(row["recipients"]),
+                attachments=tuple(Attachment(*each) for each in row["attachments"]),
                 **{name: row[name] for name in _MESSAGE_FIELDS},
             )
             answers, acts = (None if row[name] is None else tuple(row[name]) for name in ("answers", "acts"))

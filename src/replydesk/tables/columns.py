@@ -27,6 +27,7 @@ _OF_FAQS = _SHARED | {
     "answer": "answer, answers, answer text, response",
     "language": "language, lang, locale",
 }
+_OF_CUSTOMERS = ("ticket", "ticket id", "message id", "thread id", "conversation id", "from", "sender", "customer")
 ROLES = tuple(_OF_MESSAGES | _OF_FAQS)
 _IN_A_LANGUAGE = re.compile(r"(question|answer) (.+)|(.+) (question|answer)")
 
@@ -48,7 +49,7 @@ class Layout(NamedTuple):
 
 
 def _plain(name: str) -> str:
-    return " ".join(words(name))
+    return " ".join(words(name)) or name.strip()
 
 
 def lay_out(header: Sequence[str], chosen: Mapping[str, str]) -> Layout:
@@ -63,6 +64,12 @@ def lay_out(header: Sequence[str], chosen: Mapping[str, str]) -> Layout:
     problem = ""
     if is_faq and "text" in free.values() and not picked.keys() & {"question", "answer"}:
         problem = "it has both text and question columns. Choose with --column text=text or --column question=question"
+    private = next((name for name in free.values() if name in _OF_CUSTOMERS), None)
+    if is_faq and private and not picked.keys() & {"question", "answer"}:
+        problem = (
+            f'with a "{private}" column, its answers may be replies to single customers. '
+            "Give --column text=NAME to read it as messages, or --column answer=NAME if the texts are approved for all"
+        )
     if missing := [name for name in chosen.values() if _plain(name) not in names]:
         problem = f'there is no column "{missing[0]}". Check --column, and import other tables apart'
     for role, (first, *others) in roles.items():
@@ -92,6 +99,7 @@ def _language_roles(names: Mapping[int, str]) -> dict[str, list[int]]:
             part, language = found[1] or found[4], found[2] or found[3]
             with suppress(ValueError):
                 roles[f"{part} {language_code(language.replace(' ', '-'))}"].append(column)
-    # "answer id" is not Indonesian, and "question no" is Norwegian only beside "answer no".
-    languages = {role.split()[1] for role in roles if role.startswith("answer")} - {"id", "url", "faq"}
+    # "answer id" is not Indonesian, and "answer no" beside "answer" is a number.
+    words_too = {"id", "to", "no"} if "answer" in names.values() else {"id"}
+    languages = {role.split()[1] for role in roles if role.startswith("answer")} - words_too
     return {role: found for role, found in roles.items() if role.split()[1] in languages}

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,11 +15,14 @@ from replydesk.errors import DeskError
 from replydesk.files import decode
 from replydesk.records import NONE, Remark
 from replydesk.tables.columns import Layout, NoHeaderError, lay_out
+from replydesk.text.language import CODES_BY_NAME, detect
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", *_WORKBOOKS)
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 20
+_UTF8_LETTER = re.compile(rb"\xc3[\xa0-\xbf][a-z]")
+_WRITTEN_IN_WINDOWS_1250 = ("hr", "bs", "sr", "sl", "cs", "sk", "pl", "hu", "ro")
 _Grid = Callable[[], Iterator[list[str]]]
 
 csv.field_size_limit(2**31 - 1)
@@ -40,10 +44,20 @@ class _Header(NamedTuple):
 def read_table(content: bytes, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:
     if content.startswith(b"PK\3\4") or PurePath(name).suffix.lower() in _WORKBOOKS:
         return _read_workbook(content, name, chosen)
-    text = decode(content, name)
+    text = decode(content)
+    _check_letters(content, text, name)
     if text.lstrip().startswith("{") or PurePath(name).suffix.lower() in (".jsonl", ".ndjson"):
         return _read_json_lines(text, name, chosen)
     return _read_separated(text, name, chosen)
+
+
+def _check_letters(content: bytes, text: str, name: str) -> None:
+    """Any bytes pass for Windows-1252, so other encodings would go unnoticed until a customer read them."""
+    was_guessed = len(text) == len(content) and not content.isascii()
+    if was_guessed and (
+        _UTF8_LETTER.search(content) or detect(text, list(set(CODES_BY_NAME.values()))) in _WRITTEN_IN_WINDOWS_1250
+    ):
+        raise DeskError(f'{name}: its letters cannot be read for certain. Save it as "CSV UTF-8" or as .xlsx.')
 
 
 def _read_separated(text: str, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:
@@ -58,11 +72,14 @@ def _read_separated(text: str, name: str, chosen: Mapping[str, str]) -> Iterator
 
 
 def _read_workbook(content: bytes, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = {title: book.get_sheet_by_name(title).to_python(skip_empty_area=False) for title in book.sheet_names}
+        hidden = [each.name for each in book.sheets_metadata if each.visible != SheetVisibleEnum.Visible]
+        merges = not name.lower().endswith(".ods")
+        shown = [title for title in book.sheet_names if title not in hidden]
+        sheets = {title: _cells_of(book.get_sheet_by_name(title, load_merged_cells=merges)) for title in shown}
     except CalamineError as error:
         raise DeskError(f"{name}: this workbook cannot be read ({error}). Save it again, without a password.") from None
     headless = []
@@ -76,11 +93,21 @@ def _read_workbook(content: bytes, name: str, chosen: Mapping[str, str]) -> Iter
             if len(headless) == len(sheets):
                 raise headless[0] from None
     yield from (Remark(f"skipped {error}") for error in headless)
+    yield from (Remark(f"skipped {name}, sheet {title}: it is hidden.") for title in hidden)
+
+
+def _cells_of(sheet: Any) -> list[list[Any]]:
+    """A cell that is merged over several rows belongs to each of them."""
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _read_json_lines(text: str, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:
     layouts: dict[tuple[str, ...], Layout] = {}
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(io.StringIO(text, newline=None), 1):
         if not line.strip():
             continue
         origin, record = f"{name}, row {number}", None
@@ -140,11 +167,12 @@ def _check(layout: Layout, origin: str) -> Iterator[Remark]:
 
 def _read_grid(grid: _Grid, header: _Header, name: str) -> Iterator[Row | Remark]:
     yield from _check(header.layout, f"{name}, row {header.number}")
-    number, width = header.number, len(header.cells)
+    number = header.number
+    width = max(column for column, name in enumerate(header.cells, 1) if name.strip())
     try:
         for number, cells in enumerate(islice(grid(), header.number, None), header.number + 1):
             # In a table of one column, "" is a blank message. Other rows without content are just spacing.
-            if (any(map(str.strip, cells)) or cells == [""] == [""] * width) and cells != header.cells:
+            if (any(map(str.strip, cells)) or cells == [""] == [""] * len(header.cells)) and cells != header.cells:
                 spills = any(map(str.strip, cells[width:]))
                 problem = "it has more cells than the header. Put quotes around text that holds the separator"
                 yield _row(f"{name}, row {number}", cells, header.layout, problem if spills else "")

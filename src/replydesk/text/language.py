@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from locale import locale_alias
 from typing import Any
 
 _ENOUGH_CHARACTERS = 600
@@ -24,13 +25,15 @@ _NAMES = {
     "es": "spanish español",
 }
 CODES_BY_NAME = {name: code for code, names in _NAMES.items() for name in names.split()}
+_COMMON_CODES = {name[:2] for name in locale_alias.values() if name[2:3] == "_"}
 
 
 def language_code(written: str) -> str:
     """The plain code in "sv", "sv-SE" or "Swedish"."""
     name = written.strip().lower()
-    if found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)*", CODES_BY_NAME.get(name, name)):
-        return found[1]
+    code = re.split("[-_]", CODES_BY_NAME.get(name, name))[0]
+    if code in _COMMON_CODES or (len(code) <= 3 and code in _identifier().labels):
+        return code
     raise ValueError(f'"{written}" is not a language; use a code such as en or sv')
 
 

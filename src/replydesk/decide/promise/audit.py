@@ -33,8 +33,7 @@ class Audit:
     subjects: tuple[str, ...]
     """Whose own records the verdict goes to."""
     pooled: bool
-    """Its answers and language were confirmed, so only its score could have kept it from being sent."""
-    sendable: bool
+    """Whether it counts for and against the promise as a whole."""
     first_of_its_group: bool
     probability: float
     least_probability: float

@@ -1,5 +1,6 @@
 """Rules on each claim: may it be sent, and is it drawn for an audit?"""
 
+from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from replydesk.decide.promise.tally import CONFIRMATIONS, Tally
 from replydesk.decide.promise.traffic import Traffic
 from replydesk.records import digest
 
-_RAISED_AUDIT_RATE = 0.3
+_RAISED_AUDIT_RATE, _PROVING_AUDIT_RATE = 0.3, 0.5
 
 
 class Standing(NamedTuple):
@@ -28,7 +29,11 @@ class Ruling(NamedTuple):
     lacking: dict[str, int]
     """How many more right verdicts each unconfirmed subject needs."""
     sendable: bool
-    audit: Audit | None
+    is_repeat: bool
+    """One of its thread or its near-duplicates has been audited or learned."""
+    is_refuted: bool
+    """One of those got the same reply, and a person judged it wrong."""
+    audit: Audit | None = None
 
     @property
     def sends(self) -> bool:
@@ -39,7 +44,9 @@ class Promise:
     def __init__(self, terms: Terms, seed: int) -> None:
         self.terms, self._seed = terms, seed
         self._ledger, self._traffic = Ledger(terms), Traffic()
-        self._audit_numbers: dict[str, int] = {}
+        self._audited: dict[str, tuple[int, tuple[str, ...]]] = {}
+        """By message key: its latest audit's number, and the subjects of the claim."""
+        self._refuted: Counter[tuple[str, tuple[str, ...]]] = Counter()
         self._audited_marks: set[str] = set()
 
     def rule(self, key: str, claim: Claim, now: datetime) -> Ruling:
@@ -48,41 +55,47 @@ class Promise:
         threshold = tally.threshold
         credits = {subject: tally.credit.get(subject, 0) for subject in claim.subjects}
         lacking = {subject: CONFIRMATIONS - credit for subject, credit in credits.items() if credit < CONFIRMATIONS}
-        sendable = threshold is not None and claim.score >= threshold and not lacking
+        refuted = any(self._refuted[mark, claim.subjects] for mark in claim.marks)
+        sendable = threshold is not None and claim.score >= threshold and not lacking and not refuted
+        first = not claim.already_learned and self._audited_marks.isdisjoint(claim.marks)
+        ruling = Ruling(threshold, lacking, sendable, not first, refuted)
         if self._is_open(key):  # The same message again: it stays with the person who has it.
-            return Ruling(threshold, lacking, sendable, self._ledger.audits[self._audit_numbers[key]])
+            return ruling._replace(audit=self._ledger.audits[self._audited[key][0]])
 
         # The fault is taken to lie with what is unconfirmed, so a bad answer cannot spoil a language's record.
         subjects = tuple(lacking or credits) if claim.score >= (threshold or tally.usual_threshold) else ()
-        pooled = not lacking and claim.score >= tally.thresholds[-1]
-        first = not claim.already_learned and self._audited_marks.isdisjoint(claim.marks)
-        probability = self._audit_rate(tally, credits) if sendable else float(first and (pooled or bool(subjects)))
+        pooled = tally.pooled.issuperset(credits) and claim.score >= tally.thresholds[-1]
+        least = max(self.terms.audit_rate, _PROVING_AUDIT_RATE * tally.has_more_to_prove) if threshold else 1.0
+        if sendable:
+            probability = max(least, _RAISED_AUDIT_RATE * self._is_wary(tally, credits))
+        else:
+            probability = float(first and (pooled or bool(subjects)))
         if self._draw(key) >= probability:
-            return Ruling(threshold, lacking, sendable, None)
+            return ruling
         audit = Audit(
             score=claim.score,
             marks=claim.marks,
             subjects=subjects,
             pooled=pooled,
-            sendable=sendable,
             first_of_its_group=first,
             probability=probability,
-            least_probability=self.terms.audit_rate if threshold else 1.0,
+            least_probability=least,
             due=now + self.terms.audit_time,
         )
-        return Ruling(threshold, lacking, sendable, audit)
+        return ruling._replace(audit=audit)
 
     def record(self, key: str, subjects: tuple[str, ...], audit: Audit | None) -> None:
         self._traffic.add(subjects)
         if audit and not self._is_open(key):
-            self._audit_numbers[key] = self._ledger.add(audit)
+            self._audited[key] = self._ledger.add(audit), subjects
             self._audited_marks.update(audit.marks)
 
-    def was_audited(self, key: str) -> bool:
-        return key in self._audit_numbers
-
     def resolve(self, key: str, right: bool) -> None:
-        self._ledger.resolve(self._audit_numbers[key], right)
+        number, subjects = self._audited[key]
+        was_right = self._ledger.verdicts.get(number, True)
+        for mark in self._ledger.audits[number].marks:
+            self._refuted[mark, subjects] += was_right - right
+        self._ledger.resolve(number, right)
 
     def standing(self, now: datetime) -> Standing:
         tally, verdicts = self._ledger.tally(now), self._ledger.verdicts
@@ -92,12 +105,11 @@ class Promise:
         )
 
     def _is_open(self, key: str) -> bool:
-        return self.was_audited(key) and self._audit_numbers[key] not in self._ledger.verdicts
+        return key in self._audited and self._audited[key][0] not in self._ledger.verdicts
 
-    def _audit_rate(self, tally: Tally, credits: dict[str, int]) -> float:
+    def _is_wary(self, tally: Tally, credits: dict[str, int]) -> bool:
         new = min(credits.values()) < 2 * CONFIRMATIONS
-        wary = new or tally.uneasy or any(map(self._traffic.is_surging, credits))
-        return max(self.terms.audit_rate, _RAISED_AUDIT_RATE * wary)
+        return new or tally.uneasy or any(map(self._traffic.is_surging, credits))
 
     def _draw(self, key: str) -> float:
         """Uniform on [0, 1), and beyond a sender's reach without the seed."""

@@ -22,6 +22,10 @@ _RESERVE, _RESERVE_HALF_LIFE = 0.25, 300
 _ALARM_LEVEL = math.log(5000)
 _ERRORS_PER_WINDOW = 15
 
+# A lower threshold is worth extra audits if, over about so many messages, it would have sent this much more
+# with at most this share of the errors allowed.
+_OUTLOOK_MESSAGES, _WORTHWHILE_GAIN, _PROMISING_ERRORS = 1000, 1.15, 0.6
+
 CONFIRMATIONS = 3
 _COST_OF_WRONG, _LEAST_CREDIT, _MOST_CREDIT = 4, -8, 12
 
@@ -32,12 +36,16 @@ class Tally:
         self.thresholds: list[float] = np.maximum(1 - _RUNGS * self._allowed, _LOWEST_THRESHOLD).round(6).tolist()
         self.usual_threshold = self.thresholds[_USUAL_RUNG]
         self.credit: dict[str, int] = {}
+        self.pooled: set[str] = set()
+        """The subjects that were confirmed, and have not lost all credit since. Those that are held for now stay
+        in the pool: if they left it, the pool's alarms would never hear that everything has turned wrong."""
         self.alarms = 0
         self._surprise = 0.0
         self._proved = np.zeros(len(_RUNGS), bool)
         self._wealth = np.empty((len(_RUNGS), len(_STAKES)))
         self._bets = np.empty(len(_RUNGS))
         self._recent_errors = np.empty(len(_RUNGS))
+        self._volumes, self._misses = np.zeros((2, len(_RUNGS)))
         self._start_over(np.ones(len(_RUNGS), bool))
 
     @property
@@ -53,6 +61,12 @@ class Tally:
         """Whether recent verdicts have gone part of the way to an alarm."""
         return self._surprise > _ALARM_LEVEL / 3
 
+    @property
+    def has_more_to_prove(self) -> bool:
+        """Whether a lower threshold looks as if it could be proved, and would send a good deal more."""
+        gains = self._volumes > _WORTHWHILE_GAIN * self._volumes.max(where=self._proved, initial=0)
+        return bool((gains & (self._misses < _PROMISING_ERRORS * self._allowed * self._volumes)).any())
+
     def copy(self) -> Self:
         twin = copy(self)
         vars(twin).update((name, copy(value)) for name, value in vars(self).items())
@@ -62,13 +76,21 @@ class Tally:
         for subject in audit.subjects:
             credit = self.credit.get(subject, 0) + (1 if right else -_COST_OF_WRONG)
             self.credit[subject] = min(max(credit, _LEAST_CREDIT), _MOST_CREDIT)
+            if credit >= CONFIRMATIONS:
+                self.pooled.add(subject)
+            elif credit <= _LEAST_CREDIT:
+                self.pooled.discard(subject)
         if not audit.pooled:
             return
         rungs = np.less_equal(self.thresholds, audit.score)
+        stands_for = 1 / audit.probability
+        fading = math.exp(-stands_for / _OUTLOOK_MESSAGES)
+        self._volumes = fading * self._volumes + stands_for * rungs
+        self._misses = fading * self._misses + stands_for * rungs * (not right)
         self._watch_slow_drift(rungs & self._proved, right, audit.weight)
         if may_earn and audit.first_of_its_group:
             self._bet(rungs & ~self._proved, right, audit.weight)
-        if audit.sendable:
+        if (rungs & self._proved).any():
             self._watch_sudden_drift(right)
 
     def _bet(self, rungs: np.ndarray, right: bool, weight: float) -> None:

@@ -30,10 +30,7 @@ class Migration(migrations.Migration):
                 (
                     "client",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="store.client",
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="store.client"
                     ),
                 ),
             ],
@@ -51,16 +48,18 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(max_length=24)),
                 ("message_id", models.TextField()),
                 ("body", models.TextField(blank=True)),
-                (
-                    "text",
-                    models.TextField(help_text="The sender's new text, unless it is the whole body.", null=True),
-                ),
+                ("text", models.TextField(help_text="The sender's new text, unless it is the whole body.", null=True)),
+                ("forwarded", models.TextField(blank=True)),
                 ("subject", models.TextField(blank=True)),
+                ("is_reply", models.BooleanField()),
                 ("sender", models.TextField(blank=True)),
                 ("recipients", models.JSONField()),
                 ("date", models.DateTimeField(null=True)),
                 ("thread", models.TextField(blank=True)),
+                ("attachments", models.JSONField(help_text="The name, type and size of each.")),
                 ("kind", models.CharField(max_length=16)),
+                ("kind_reason", models.TextField(blank=True)),
+                ("kind_is_doubtful", models.BooleanField()),
                 ("problem", models.TextField(blank=True)),
                 ("answers", models.JSONField(null=True)),
                 ("team", models.TextField(null=True)),
@@ -68,10 +67,7 @@ class Migration(migrations.Migration):
                 (
                     "client",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="store.client",
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="store.client"
                     ),
                 ),
             ],
@@ -86,18 +82,12 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(primary_key=True, serialize=False)),
                 ("number", models.BigIntegerField(help_text="Counts through all the client's events.")),
                 ("created", models.DateTimeField(auto_now_add=True)),
-                (
-                    "content",
-                    models.TextField(help_text="JSON. A JSON column need not keep the order of the answers."),
-                ),
+                ("content", models.TextField(help_text="JSON. A JSON column need not keep the order of the answers.")),
                 ("note", models.TextField(blank=True)),
                 (
                     "client",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="store.client",
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="store.client"
                     ),
                 ),
             ],
@@ -115,10 +105,7 @@ class Migration(migrations.Migration):
                 (
                     "client",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="store.client",
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="store.client"
                     ),
                 ),
             ],
@@ -138,10 +125,7 @@ class Migration(migrations.Migration):
                 (
                     "client",
                     models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="store.client",
+                        db_index=False, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="store.client"
                     ),
                 ),
             ],

@@ -1,0 +1,66 @@
+"""From a mail's body to the text that is judged."""
+
+import re
+from typing import NamedTuple
+
+from replydesk.mail.history import split_history
+from replydesk.mail.limits import MOST_BODY_CHARACTERS
+from replydesk.mail.patterns import Phrases
+from replydesk.mail.signatures import without_signature
+from replydesk.records.message import MOST_JUDGED_CHARACTERS
+
+_FORWARD_SUBJECT = Phrases(r"\W{0,3}<forward_prefix>\s?:")
+_REPLY_SUBJECT = Phrases(r"(?:\[[^]]{1,40}\]\s?)?<reply_prefix>(?:\[\d+\])?\s?:")
+# A long line that stops in mid-sentence was broken by the mail program.
+_WRAPPED = re.compile(r"(?m)^(.{54,99}[^\s.!?:]) ?\n(?=[^\W\d])")
+_ENCRYPTED = re.compile(r"(?m)^-----BEGIN PGP MESSAGE-----")
+# Replacement and control characters, and UTF-8 that was once read as Windows-1252.
+_DEBRIS = re.compile(r"[\ufffd\x01-\x08\x0e-\x1f\x80-\x9f]|[ÃÅÄÐÑ][\xa1-\xbf‡†ˆ‰ŒŸ]")
+_UNDECODED = re.compile(r"[A-Za-z0-9+/]+={0,2}")
+_MOST_DEBRIS = 0.02
+
+ENCRYPTED = "the message is encrypted"
+
+
+class Reading(NamedTuple):
+    text: str
+    forwarded: str
+    problem: str
+
+
+def is_reply(subject: str) -> bool:
+    return bool(subject and _REPLY_SUBJECT.match(subject[:60].lower()))
+
+
+def read_body(body: str, subject: str) -> Reading:
+    text, forwarded = body[:MOST_BODY_CHARACTERS], ""
+    if "\n" in text or text.startswith("> "):
+        own, history, is_forward = split_history(text)
+        text = _tidy(own)
+        if history and (is_forward or _FORWARD_SUBJECT.match(subject[:20].lower())):
+            inner = split_history(history)
+            forwarded = _tidy(inner.own or split_history(inner.history).own)
+    return Reading(text, forwarded, _problem(body, text + forwarded))
+
+
+def _tidy(text: str) -> str:
+    return _WRAPPED.sub(r"\1 ", without_signature(text))
+
+
+def _problem(body: str, text: str) -> str:
+    if len(body) > MOST_BODY_CHARACTERS:
+        return f"only the first {MOST_BODY_CHARACTERS:,} characters of the body were read"
+    if len(text) > MOST_JUDGED_CHARACTERS:
+        return f"only the first {MOST_JUDGED_CHARACTERS:,} characters of the text were judged"
+    if _ENCRYPTED.search(text):
+        return ENCRYPTED
+    if len(_DEBRIS.findall(text)) > _MOST_DEBRIS * len(text) or _is_undecoded(text):
+        return "the text is garbled"
+    return ""
+
+
+def _is_undecoded(text: str) -> bool:
+    runs = text.split()
+    return (
+        bool(runs) and len(runs[0]) >= 60 and len(text) > 30 * len(runs) and bool(_UNDECODED.fullmatch("".join(runs)))
+    )
