@@ -105,6 +105,11 @@ def test_signatures_and_disclaimers(ending):
     assert read_text(f"{NEW}\n\n{ending}").text == NEW
 
 
+def test_the_senders_lines_stay_when_a_disclaimer_follows_without_a_gap():
+    disclaimer = "This email is confidential. If you are not the intended recipient,\nplease notify the sender."
+    assert read_text(f"Hello\n\nClose the account.\n{disclaimer}").text == "Hello\n\nClose the account."
+
+
 def test_a_gateway_banner_goes_and_a_postscript_stays():
     banner = "CAUTION: This email originated from outside the organisation. Do not click links."
     body = f"{banner}\n\n{NEW}\n\nRegards,\nAnn\n+1 202 555 0100\n\nPS. I have also moved."

@@ -4,12 +4,11 @@ import re
 from bisect import bisect_left
 from typing import NamedTuple
 
-from replydesk.mail.patterns import ADDRESS, CLOCK, RULE, Phrases
+from replydesk.mail.patterns import ADDRESS, CLOCK, RULE, WRAPPED_LENGTH, Phrases
 
 _LONGEST_MARKER = 400
 _ATTRIBUTION_LINES = 3
 _HEADER_GAP, _HEADER_LINES = 12, 80
-_WRAPPED_LENGTH = 55
 _GREETING_LINES, _GREETING_WORDS = 8, 3
 
 _LABEL = Phrases(
@@ -120,7 +119,7 @@ class _Scan:
     def _is_spill(self, number: int) -> bool:
         """The end of a long marked line, which was wrapped after it was marked."""
         before, line = self._at(number - 1), self.lines[number].lstrip()
-        if not self._is_marked(number - 1) or len(before) + len(line.split(" ", 1)[0]) < _WRAPPED_LENGTH:
+        if not self._is_marked(number - 1) or len(before) + len(line.split(" ", 1)[0]) < WRAPPED_LENGTH:
             return False
         unfinished = before[-1] not in ".?!:"
         if self._at(number + 1).startswith(">"):

@@ -28,6 +28,8 @@ class Phrases:
         return self.regex.search(text)
 
 
+WRAPPED_LENGTH = 55
+"""A line of this length may have been broken by a mail program."""
 ADDRESS = re.compile(r"\w@\w")
 CLOCK = re.compile(r"\d[:.h]\d\d\b")
 RULE = re.compile(r"[-_=*\s]*$")

@@ -2,10 +2,10 @@
 
 import re
 
-from replydesk.mail.patterns import FIRST_PERSON, REQUEST, RULE, Phrases
+from replydesk.mail.patterns import FIRST_PERSON, REQUEST, RULE, WRAPPED_LENGTH, Phrases
 
 _MOST_SIGNATURE_LINES = 12
-_LEAST_DISCLAIMER_WORDS, _DISCLAIMER_WITHIN = 12, 8
+_SHORTEST_DISCLAIMER, _DISCLAIMER_WITHIN = 70, 8
 
 _CLOSING = Phrases(r"<closing>(?:\s?[/|,]\s?<closing>)?[\s,.!]*$")
 _DEVICE = Phrases(
@@ -13,6 +13,7 @@ _DEVICE = Phrases(
     r"mail\b|ios|smartphone|mobil|phone|telefon)[^.,?!<]{0,40}(?:<http\S*>)?(?:\.(?: <apology>[^.?]{0,40}\.?)?)?$"
 )
 _DISCLAIMER = Phrases(r"\b<disclaimer>")
+_THIS_MESSAGE = Phrases(r"\b<this_message>")
 _BANNER = Phrases(r"\W{0,9}<banner>")
 _CONTACT = re.compile(r"\w@\w|\bwww\.|\b(?:\d[ ()./-]{0,2}){7}")
 _POSTSCRIPT = re.compile(r"p\.? ?[sd]\b")
@@ -21,8 +22,9 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 def without_signature(text: str) -> str:
     paragraphs = [each for each in _PARAGRAPH_BREAK.split(text) if not _is_banner(each)]
-    end = max(1, len(paragraphs) - _DISCLAIMER_WITHIN)
-    paragraphs[end:] = [each for each in paragraphs[end:] if not _is_disclaimer(each)]
+    late = paragraphs[-_DISCLAIMER_WITHIN:]
+    cut = [*paragraphs[:-_DISCLAIMER_WITHIN], *filter(None, map(_without_disclaimer, late))]
+    paragraphs = cut or paragraphs
     lines = "\n\n".join(paragraphs).split("\n")
     lines = [line for line in lines if len(line) > 100 or not _DEVICE.match(line.strip().lower())] or lines
     postscript = next((n for n, line in enumerate(lines) if n and _POSTSCRIPT.match(line[:6].lower())), len(lines))
@@ -41,12 +43,20 @@ def _is_banner(paragraph: str) -> bool:
     )
 
 
-def _is_disclaimer(paragraph: str) -> bool:
-    words = paragraph.lower().split()
-    if len(words) < _LEAST_DISCLAIMER_WORDS or "?" in paragraph:
-        return False
-    text = " ".join(words)
-    return len(set(_DISCLAIMER.regex.findall(text))) >= 2 and not FIRST_PERSON.search(text)
+def _without_disclaimer(paragraph: str) -> str:
+    """A disclaimer begins on a line that speaks of the message itself. The sender's own lines may stand above."""
+    lowered = paragraph.lower()
+    mention = len(paragraph) >= _SHORTEST_DISCLAIMER and _THIS_MESSAGE.search(lowered)
+    if not mention:
+        return paragraph
+    above = lowered.count("\n", 0, mention.start())
+    lines = paragraph.split("\n")
+    while above and len(lines[above - 1]) > WRAPPED_LENGTH and lines[above - 1].rstrip()[-1:] not in ".!?":
+        above -= 1
+    rest = " ".join(" ".join(lines[above:]).lower().split())
+    if len(set(_DISCLAIMER.regex.findall(rest))) < 2 or "?" in rest or FIRST_PERSON.search(rest):
+        return paragraph
+    return "\n".join(lines[:above])
 
 
 def _signature_start(lines: list[str]) -> int:
