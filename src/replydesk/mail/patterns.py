@@ -30,8 +30,6 @@ class Phrases:
 
 WRAPPED_LENGTH = 55
 """A line of this length may have been broken by a mail program."""
-ADDRESS = re.compile(r"\w@\w")
-CLOCK = re.compile(r"\d[:.h]\d\d\b")
 RULE = re.compile(r"[-_=*\s]*$")
 REQUEST = Phrases(r"\?(?!\w)|\b<request>")
 FIRST_PERSON = Phrases(r"\b<first_person>\b")
