@@ -146,7 +146,13 @@ def test_answer_prints_a_line_for_every_message_and_stores_nothing(run, sample, 
 
 
 @pytest.mark.parametrize(
-    "content", ["When do I get my money?\n", "text\nWhen do I get my money?\n", '{"text": "When do I get my money?"}']
+    "content",
+    [
+        "When do I get my money?\n",
+        "text\nWhen do I get my money?\n",
+        "Ann\nMessage\nWhen do I get my money?\nAnn",
+        '{"text": "When do I get my money?"}',
+    ],
 )
 def test_answer_reads_standard_input(run, sample, monkeypatch, content):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(content.encode())))

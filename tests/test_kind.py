@@ -43,6 +43,7 @@ def test_machines_are_known_and_the_reason_is_given(parts, kind, reason):
     "text",
     [
         "I am out of the office until 9 January. For urgent matters, please contact Bo.",
+        "I am out of the office until Monday. Please expect a delay in my response.",
         "Jag är på semester och är tillbaka den 9 januari.",
         "Ik ben afwezig tot en met 9 januari.",
         "Ich bin bis zum 9. Januar nicht im Büro. In dringenden Fällen hilft Bo.",
@@ -112,3 +113,14 @@ def test_certain_machines_are_ignored_and_doubtful_ones_routed(desk):
         ("route", None),
     ]
     assert desk.decide(certain).reasons[0] == "person: auto-reply, because it has Auto-Submitted: auto-replied"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"sender": "postmaster@example.org", "subject": "Delivery problem"},
+        {"headers": "Return-Path: <>", "body": "I am on holiday next week, can you hold my parcel?"},
+    ],
+)
+def test_a_question_is_never_ignored_on_slight_grounds(empty_desk, parts):
+    assert empty_desk.decide(mail(**parts)).action == "route"

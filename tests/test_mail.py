@@ -168,9 +168,19 @@ def test_an_outlook_file():
 
 
 def test_an_mbox_is_split_only_at_true_separators():
-    body = "Hello\n\nFrom now on I live abroad.\n>From May.\n\nFrom Ann Mon Jan 4 09:15 2027\nand on"
+    body = "Hello\n\nFrom Stockholm\nTo: Oslo\n>From May.\n\nFrom Ann Mon Jan 4 09:15 2027\nand on"
     mbox = io.BytesIO(SEPARATOR + mail(body) + b"\n" + SEPARATOR + mail("Second") + b"\n\nFrom -\n" + mail("Third"))
     assert [read_mail(raw).body for raw in split_mailbox(mbox)] == [body.replace(">", ""), "Second", "Third"]
+
+
+@pytest.mark.parametrize("separator", [b"From a@example.org Mon, 4 Jan 2027 10:00:00 +0000\r\n", b"From \n"])
+def test_other_separators(separator):
+    assert len(list(split_mailbox(io.BytesIO((separator + mail() + b"\n\n") * 3)))) == 3
+
+
+def test_a_damaged_attached_mail_costs_no_text():
+    inner = "Content-Type: multipart/mixed; boundary=absent\n\nTack så mycket"
+    assert read_parts("mixed", (PLAIN, "Mine"), ("Content-Type: message/rfc822", inner)).text == "Mine"
 
 
 def test_an_mbox_is_streamed():
@@ -184,6 +194,7 @@ def test_folders_and_maildirs(tmp_path):
         "a.EML": mail("eml"),
         "b.msg": outlook_file({0x1000: "msg", 0x5D01: "a@example.org"}),
         "box/.Sub/cur/1:2,S": mail("subfolder"),
+        "box/archive.eml": mail("beside"),
         "box/cur/2:2,S": mail("cur"),
         "box/dovecot-uidlist": b"3 V1",
         "box/new/3": mail("new"),
@@ -194,7 +205,15 @@ def test_folders_and_maildirs(tmp_path):
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
-    assert [each.text for each in Reader().messages(tmp_path)] == ["eml", "msg", "subfolder", "cur", "new", "mbox"]
+    assert [each.text for each in Reader().messages(tmp_path)] == [
+        "eml",
+        "msg",
+        "subfolder",
+        "beside",
+        "cur",
+        "new",
+        "mbox",
+    ]
 
 
 def test_one_bad_mail_has_its_line_and_stops_nothing(run, monkeypatch, tmp_path):

@@ -65,6 +65,12 @@ def test_a_reply_under_marked_history_is_kept(introduction):
     assert read_text(f"Hello\n\n{introduction}\n> {OLD}\n\n{NEW}").text == f"Hello\n\n{NEW}"
 
 
+def test_a_year_in_the_senders_last_line_does_not_make_it_an_attribution():
+    assert (
+        read_text("Cancel it from January 2027\nOn Monday, Support wrote:\n> Old").text == "Cancel it from January 2027"
+    )
+
+
 def test_the_wrapped_end_of_a_marked_line_is_history():
     body = f"{NEW}\n\n> I would like to know how I can close the account that I opened at your\nbranch\n> last year."
     assert read_text(body).text == NEW
@@ -87,6 +93,7 @@ def test_hard_wrapped_lines_are_joined_and_lists_are_not():
         "Med venlig hilsen\nAnn Berg\nTlf. 12 34 56 78",
         "Cordialement,\nAnn Berg\n01 99 00 12 34",
         "Un saludo,\nAnn Berg\nann@example.org",
+        "Best regards, Ann\n+1 202 555 0100",
         "Sent from my iPhone",
         "Skickat från min iPhone",
         "Von meinem Samsung Galaxy Smartphone gesendet.",
@@ -107,7 +114,10 @@ def test_signatures_and_disclaimers(ending):
 
 def test_the_senders_lines_stay_when_a_disclaimer_follows_without_a_gap():
     disclaimer = "This email is confidential. If you are not the intended recipient,\nplease notify the sender."
-    assert read_text(f"Hello\n\nClose the account.\n{disclaimer}").text == "Hello\n\nClose the account."
+    assert (
+        read_text(f"Hello\n\nClose the savings account now.\n{disclaimer}").text
+        == "Hello\n\nClose the savings account now."
+    )
 
 
 def test_a_gateway_banner_goes_and_a_postscript_stays():
@@ -127,6 +137,14 @@ def test_a_gateway_banner_goes_and_a_postscript_stays():
         "Hello\n--\nWhere is my card?",
         "Hello\n\nI received this message in error and I am not the intended recipient. It looks confidential.",
         "Hello\n\nSent from my old address, the letter never reached you.",
+        "Hallo\nVon meinem Konto wurde die Telefonrechnung doppelt abgebucht.",
+        "Hallo\nVon meinem iPhone kann ich mich nicht einloggen.",
+        "Hello\nSent with Royal Mail",
+        "Hello,\nI log in as ann@example.org and the site writes:\nInvalid login\nHow do I reset it?",
+        "Hello,\nOn 3 May 2026 at 10:15 your colleague wrote:\nWe will send it.\nNothing has come.",
+        "Bonjour,\n\nLes informations confidentielles ont été envoyées par erreur à un autre client. Fermez le compte.\n\nAnne",
+        "Hello,\nThank you!\nOrder 12345678 arrived broken\nAnn",
+        "The parcel came this morning at last.\nThank you!\nOrder 12345678 arrived broken\nAnn",
         "| a | b |\n| 1 | 2 |",
     ],
 )
@@ -143,6 +161,7 @@ def test_the_senders_own_text_stays(text):
         ),
         ("Look", f"> Vidarebefordrat mejl:\n>\n> Från: {ANN}\n> Ämne: Konto\n>\n> {OLD}"),
         ("WG: Konto", f"{HEADERS[3]}\n\n{OLD}\n\n{HEADERS[0]}\n\nOlder still"),
+        ("From the website", f"From: {ANN}\nTo: Support\nSubject: Account\n\n{OLD}"),
         ("Fwd: Account", f"{ATTRIBUTIONS[0]}\n> {OLD}"),
     ],
 )

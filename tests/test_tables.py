@@ -84,6 +84,15 @@ def test_a_date_that_names_one_day_is_read(read, date):
     assert read(f"text,date\na,{date}")[0].message.date == datetime(2027, 1, 13, tzinfo=UTC)
 
 
+@pytest.mark.parametrize("date", ["Jan 5, 2027 2:30 PM", "2027-01-05 15:30 CET", "Tue, 5 Jan 2027 09:30:00 EST"])
+def test_times_and_zones(read, date):
+    assert read(f'text,date\na,"{date}"')[0].message.date == datetime(2027, 1, 5, 14, 30, tzinfo=UTC)
+
+
+def test_tab_separated_text_need_not_be_quoted(read):
+    assert examples(read('text\tlabel\n"Blue" is wrong\tx')) == [('"Blue" is wrong', ("x",))]
+
+
 def test_a_workbook(read):
     book = openpyxl.Workbook()
     for row in (

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from replydesk.mail.history import split_history
+from replydesk.mail.introductions import Introduction
 from replydesk.mail.limits import MOST_BODY_CHARACTERS
 from replydesk.mail.patterns import Phrases
 from replydesk.mail.signatures import without_signature
@@ -35,12 +36,21 @@ def is_reply(subject: str) -> bool:
 def read_body(body: str, subject: str) -> Reading:
     text, forwarded = body[:MOST_BODY_CHARACTERS], ""
     if "\n" in text or text.startswith("> "):
-        own, history, is_forward = split_history(text)
+        own, history, introduction = split_history(text)
         text = _tidy(own)
-        if history and (is_forward or _FORWARD_SUBJECT.match(subject[:20].lower())):
+        if history and _is_forward(introduction, subject):
             inner = split_history(history)
             forwarded = _tidy(inner.own or split_history(inner.history).own)
     return Reading(text, forwarded, _problem(body, text + forwarded))
+
+
+def _is_forward(introduction: Introduction | None, subject: str) -> bool:
+    """A header in a mail that is no reply, as web forms write, introduces text that the desk has not seen."""
+    if introduction and (
+        introduction.is_forward or (introduction.is_bare_header and subject and not is_reply(subject))
+    ):
+        return True
+    return bool(_FORWARD_SUBJECT.match(subject[:20].lower()))
 
 
 def _tidy(text: str) -> str:

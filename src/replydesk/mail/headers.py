@@ -1,9 +1,8 @@
 """Reads header values, however they were written."""
 
 import re
-import warnings
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.utils import parsedate_to_datetime
@@ -14,6 +13,8 @@ _ENCODED_WORDS = re.compile(r"(?:=\?[^?\s]+\?[bq]\?[^?]*\?=\s*(?==\?))*=\?[^?\s]
 _NAMES = re.compile(r'"(?:[^"\\]|\\.)*+"(?!@)|\([^()]*+\)')
 _ADDRESS = re.compile(r'(?<![^\s<>,;:"])(?:"[^"]++"|[^\s<>,;:"@]++)@[^\s<>,;"@]++')
 _IN_BRACKETS = re.compile(r"<([^<>]++)>")
+_MAIL_DATE = re.compile(r"(?:\w{3},\s*)?\d\d? \w{3} \d{2,4} \d\d?:\d\d(?::\d\d)?(?: [+-]\d{4}| GMT| UT| [ECMP][SD]T|$)")
+_ZONE_HOURS = {None: 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
 
 
 def raw_text(value: str, charset: str | None = None) -> str:
@@ -50,9 +51,10 @@ def message_ids(value: str) -> list[str]:
 
 
 def parse_date(written: str) -> datetime | None:
-    """None unless it names one day for certain. 01/02/2027 could be either of two."""
-    for parse in (parsedate_to_datetime, datetime.fromisoformat, _parse_local_date) if written else ():
-        with suppress(ValueError, OverflowError):
+    """None unless it names one moment for certain. 01/02/2027 could be either of two days."""
+    quick = parsedate_to_datetime if _MAIL_DATE.match(written) else datetime.fromisoformat
+    for parse in (quick, _parse_local_date) if written else ():
+        with suppress(ValueError, OverflowError, KeyError):
             date = parse(written[:100])
             date.utcoffset()  # This fails for an impossible zone.
             return date if 1 < date.year < 9999 else None
@@ -62,10 +64,12 @@ def parse_date(written: str) -> datetime | None:
 def _parse_local_date(written: str) -> datetime:
     from dateutil.parser import parse
 
-    orders = (False,) if written[:4].isdigit() else (True,) if re.match(r"\d+\.", written) else (True, False)
+    def zone(name: str | None, offset: int | None) -> int:
+        return _ZONE_HOURS[name] * 3600 if offset is None else offset
+
+    day_first = (False,) if written[:4].isdigit() else (True,) if re.match(r"\d+\.", written) else (True, False)
     # Two defaults that differ show up whatever the text leaves out.
-    defaults = datetime(2000, 1, 1), datetime(2001, 3, 3)  # noqa: DTZ001
-    with warnings.catch_warnings(action="ignore"):  # It warns of zone names, which it then takes for UTC.
-        date: datetime
-        (date,) = {parse(written, default=day, dayfirst=order) for order in orders for day in defaults}
+    defaults = datetime(2000, 1, 1, tzinfo=UTC), datetime(2001, 3, 3, tzinfo=UTC)
+    date: datetime
+    (date,) = {parse(written, default=day, dayfirst=order, tzinfos=zone) for order in day_first for day in defaults}
     return date

@@ -19,7 +19,7 @@ class Split(NamedTuple):
     own: str
     history: str
     """The first mail that follows in full, without its header; failing that, the marked lines."""
-    is_forward: bool = False
+    introduction: Introduction | None = None
 
 
 def split_history(body: str) -> Split:
@@ -35,7 +35,7 @@ def split_history(body: str) -> Split:
             del own[bisect_left(own, found.start) :]
             if found.is_forward or not _is_answered_inline(lines, own, found):
                 history = lines.text(range(found.end, len(lines.plain)), unmarked=lines.is_marked(number))
-                return Split(_own_text(lines, own), history, found.is_forward)
+                return Split(_own_text(lines, own), history, found)
             resume_at = found.end
         elif lines.is_marked(number):
             if not marked or marked[-1] != number - 1:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from replydesk.mail.limits import MOST_TAGS, UnreadableError
 
@@ -22,14 +23,20 @@ def html_text(html: str) -> str:
     return str(parser.close())
 
 
+class _Element(NamedTuple):
+    hidden: bool = False
+    quoted: bool = False
+    preformatted: bool = False
+    is_paragraph: bool = False
+
+
 class _Writer:
     """The parser calls `start` and `end` in matching pairs."""
 
     def __init__(self) -> None:
         self._lines: list[str] = []
         self._pieces: list[str] = []
-        self._open = [(False, False, False, False)]
-        """For each open element: is it hidden, quoted, preformatted, and a paragraph?"""
+        self._open = [_Element()]
         self._tags = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
@@ -42,7 +49,7 @@ class _Writer:
         paragraph = tag in _PARAGRAPHS and not attributes.get("class", "").endswith("MsoNormal")
         self._break(tag, paragraph)
         self._open.append(
-            (
+            _Element(
                 hidden or tag in _UNSEEN or bool(_HIDDEN.search(style)),
                 quoted or (tag == "blockquote" and not _MERE_INDENT.search(style)),
                 preformatted or tag == "pre",
@@ -53,7 +60,7 @@ class _Writer:
             self._end_line()
 
     def end(self, tag: str) -> None:
-        self._break(tag, self._open[-1][3])
+        self._break(tag, self._open[-1].is_paragraph)
         self._open.pop()
 
     def data(self, text: str) -> None:
@@ -80,7 +87,8 @@ class _Writer:
                 self._end_line()
 
     def _end_line(self) -> None:
-        line = _SPACE.sub(" ", "".join(self._pieces)).replace("\xa0", " ").strip()
+        written = "".join(self._pieces).replace("\xa0", " ")
+        line = "-- " if written.lstrip() == "-- " else _SPACE.sub(" ", written).strip()
         self._pieces.clear()
         if line or (self._lines and self._lines[-1]):
-            self._lines.append(f"> {line}" if line and self._open[-1][1] else "-- " if line == "--" else line)
+            self._lines.append(f"> {line}" if line and self._open[-1].quoted else line)

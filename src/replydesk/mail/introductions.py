@@ -18,7 +18,10 @@ _TITLE = Phrases(
 )
 _WROTE = Phrases(r"\b<wrote>(?!\w)")
 _ENDS_IN_WROTE = Phrases(r"\b<wrote>\s?(?::|:?\s?-+)?$")
+_DATE_OPENER = Phrases(r"<date_opener> ")
+_PERSONAL = Phrases(r"(?<!\S)<pronoun,first_person>\s")
 _ADDRESS = re.compile(r"\w@\w")
+_BRACKETED_ADDRESS = re.compile(r"[<\[(]\s?\S{1,70}@")
 _CLOCK = re.compile(r"\d[:.h]\d\d\b")
 _DATE = re.compile(r"\b(?:19|20)\d\d\b|\d[./-]\d\d?[./-]\d\d")
 _LOTUS_TIME = re.compile(
@@ -32,6 +35,7 @@ class Introduction(NamedTuple):
     end: int
     """The first line of the older mail's text."""
     is_forward: bool = False
+    is_bare_header: bool = False
 
 
 class Introductions:
@@ -63,7 +67,8 @@ class Introductions:
         found, text = None, ""
         for first in range(last, last - _ATTRIBUTION_LINES, -1):
             line = self._lines[first]
-            if not line or line[0] == ">" or (text and line[-1] in "?!"):
+            is_whole = found is not None and (line.endswith(".") or _DATE_OPENER.match(text))
+            if not line or line[0] == ">" or is_whole or (text and line[-1] in "?!"):
                 break
             text = f"{line} {text}".strip()
             if _is_attribution(text, over_marks):
@@ -94,7 +99,8 @@ class Introductions:
             signs = bool(_CLOCK.search(header) or _ADDRESS.search(header) or "copy" in labels)
         else:
             signs = bool(_CLOCK.search(header) and _ADDRESS.search(labels.get("sender", "")))
-        return Introduction(start, self._past_labels) if signs and len(labels) + (start < number) >= 3 else None
+        is_header = signs and len(labels) + (start < number) >= 3
+        return Introduction(start, self._past_labels, is_bare_header=True) if is_header else None
 
     def _lotus_start(self, number: int) -> int:
         """Lotus Notes gives the sender and the time above the labels, on one line or several."""
@@ -114,6 +120,8 @@ def _is_attribution(text: str, over_marks: bool) -> bool:
     """Unless marked lines follow, it must give an address or a time, as people seldom do."""
     address, date, ends_in_colon = bool(_ADDRESS.search(text)), bool(_DATE.search(text)), text[-1] == ":"
     time = date and bool(_CLOCK.search(text))
+    if not over_marks and not _BRACKETED_ADDRESS.search(text) and _PERSONAL.search(text):
+        return False
     if _ENDS_IN_WROTE.search(text[-40:]):
         return address or time or (over_marks and (date or ends_in_colon))
     if ends_in_colon and _WROTE.search(text):

@@ -8,7 +8,7 @@ from replydesk.mail.patterns import FIRST_PERSON, REQUEST, Phrases
 from replydesk.records import Kind
 
 _DAEMON = re.compile(r"\b(?:mailer|mail)[-_. ]?daemon\b|^mail delivery (?:sub)?system")
-_POSTMASTER = re.compile(r"\bpost_?master\b")
+_POSTMASTER = re.compile(r"^\W?post_?master(?:@|\W*$)")
 _NO_REPLY = re.compile(
     r"(?:^|[-_.+])(?:no[-_.]?reply|do[-_.]?not[-_.]?reply|bounces?|ne[-_.]?pas[-_.]?repondre|no[-_.]?responder|svara[-_.]?inte)"
     r"(?:[-_.+\d][^@]*)?@"
@@ -130,17 +130,17 @@ def _null_sender(mail: Facts) -> Finding | None:
         return None
     reason = "its sender is null (Return-Path: <>)"
     if _RECEIPT_SUBJECT.match(mail.subject):
-        return Finding("report", reason)
+        return Finding("report", reason, mail.asks_something)
     if _AWAY.search(mail.text):
-        return Finding("auto-reply", reason)
-    return Finding("bounce", reason, doubtful=not _BOUNCE_SUBJECT.match(mail.subject))
+        return Finding("auto-reply", reason, mail.asks_something)
+    return Finding("bounce", reason, doubtful=mail.asks_something or not _BOUNCE_SUBJECT.match(mail.subject))
 
 
 def _worded_as_a_bounce(mail: Facts) -> Finding | None:
     """A customer whose parcel was undeliverable has no mail server's words, and one with a bounce asks about it."""
     subject = _BOUNCE_SUBJECT.match(mail.subject)
     if _POSTMASTER.search(mail.sender or mail.header("from")) and (subject or not mail.asks_something):
-        return Finding("bounce", "it is from a postmaster", doubtful=not subject)
+        return Finding("bounce", "it is from a postmaster", doubtful=not subject or mail.asks_something)
     if mail.asks_something or FIRST_PERSON.search(mail.text):
         return None
     declared = "message/delivery-status" in mail.types or mail.header("auto-submitted").startswith("auto")

@@ -8,9 +8,10 @@ from typing import IO
 from replydesk.mail import outlook
 from replydesk.mail.limits import MOST_BYTES
 
-# Not every mbox escapes "From " in a body, so a separator must also end in a time and a year.
-_SEPARATOR = re.compile(rb"From (?:\S.{0,200})? \d\d?:\d\d(?::\d\d)?(?: \S{1,9}){0,2} \d{4}\b.{0,40}\s*$")
-_FIELD = re.compile(rb"[!-9;-~]{1,80}:")
+# Not every mbox escapes "From " in a body. A separator has a time or a lone sender, and a header below it.
+_DATED_SEPARATOR = re.compile(rb"From .{0,200} \d\d?:\d\d:\d\d\b|From \S+ +\w{3} \w{3} +\d+ \d\d:\d\d \d{4}")
+_BARE_SEPARATOR = re.compile(rb"From (?:\S{1,64}@\S+|-|MAILER-DAEMON)?\s*$")
+_FIELD = re.compile(rb"[!-9;-~]{1,80}:|>From ")
 _MAIL_FIELD = re.compile(rb"(?im)^(?:from|to|subject|date|received|message-id|return-path|mime-version):")
 _ESCAPED = re.compile(rb">+From ")
 _LONGEST_READ = 1 << 20
@@ -20,7 +21,8 @@ def is_mail(start: bytes) -> bool:
     """Whether a file that starts so holds mail."""
     start = start.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
     header = re.split(rb"\n\r?\n", start, maxsplit=1)[0]
-    looks_so = start.startswith(b"From ") or _FIELD.match(start)
+    first = start.split(b"\n", 1)[0]
+    looks_so = _FIELD.match(first) or _DATED_SEPARATOR.match(first) or _BARE_SEPARATOR.match(first)
     return start.startswith(outlook.SIGNATURE) or bool(looks_so and _MAIL_FIELD.search(header))
 
 
@@ -41,7 +43,9 @@ def split_mailbox(stream: IO[bytes], is_single: bool = False) -> Iterator[bytes]
             else:
                 mail += maybe_separator
             maybe_separator = b""
-        if line.startswith(b"From ") and (_SEPARATOR.match(line) or (after_blank and len(line.split()) == 2)):
+        if line.startswith(b"From ") and (
+            _DATED_SEPARATOR.match(line) or (after_blank and _BARE_SEPARATOR.match(line))
+        ):
             maybe_separator = line
         elif len(mail) <= MOST_BYTES:
             mail += line[1:] if line.startswith(b">") and _ESCAPED.match(line) else line

@@ -98,7 +98,7 @@ def _gather(part: Part, mail: Mail) -> None:
         if kind.startswith("multipart/") or (part.defects and _is_cut(part)):
             mail.problem = mail.problem or "its structure is broken"
     elif isinstance(children, list):
-        content = b"".join(each.as_bytes() for each in children if isinstance(each, Part))
+        content = b"".join(_serialised(each) for each in children if isinstance(each, Part))
         mail.attachments.append(Attachment.of(_name_of(part), kind, content))
         if kind == "message/rfc822" and isinstance(children[0], Part):
             _gather(children[0], inner := Mail())
@@ -127,6 +127,13 @@ def _is_file(part: Part, mail: Mail) -> bool:
 
 def _is_cut(part: Part) -> bool:
     return any(type(defect).__name__ == "InvalidBase64LengthDefect" for defect in part.defects)
+
+
+def _serialised(part: Part) -> bytes:
+    try:
+        return part.as_bytes()
+    except UnicodeError:  # The library cannot write a damaged 8-bit part as it was.
+        return part.as_string().encode(errors="replace")
 
 
 def _name_of(part: Part) -> str:

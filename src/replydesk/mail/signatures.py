@@ -6,12 +6,15 @@ from replydesk.mail.patterns import FIRST_PERSON, REQUEST, RULE, WRAPPED_LENGTH,
 
 _MOST_SIGNATURE_LINES = 12
 _SHORTEST_DISCLAIMER, _DISCLAIMER_WITHIN = 70, 8
+_MOST_BRAND_WORDS = 2
+_MOST_WORDS_OF_GREETINGS = 4
 
-_CLOSING = Phrases(r"<closing>(?:\s?[/|,]\s?<closing>)?[\s,.!]*$")
-_DEVICE = Phrases(
-    r"<device>[\w '’-]{0,30}?(?:iphone|ipad|android|samsung|galaxy|huawei|xperia|blackberry|outlook|windows|yahoo|"
-    r"mail\b|ios|smartphone|mobil|phone|telefon)[^.,?!<]{0,40}(?:<http\S*>)?(?:\.(?: <apology>[^.?]{0,40}\.?)?)?$"
+_CLOSING = Phrases(r"<closing>(?:\s?[/|,]\s?<closing>)?(?:[\s,.!]*$|, (?=\w))")
+_DEVICE_LINE = Phrases(r"<device>\s(.{1,60}?)(?:<http\S*>|\.|\. <apology>[^.?]{0,40}\.?)?$")
+_DEVICE = re.compile(
+    r"iphone|ipad|ios|android|samsung|galaxy|huawei|xperia|blackberry|outlook|windows|yahoo|proton|\w*phone|mobil\w*|telefon\w*"
 )
+_DEVICE_FILLER = Phrases(r"(?:<device_filler>|\S*\d\S*)$")
 _DISCLAIMER = Phrases(r"\b<disclaimer>")
 _THIS_MESSAGE = Phrases(r"\b<this_message>")
 _BANNER = Phrases(r"\W{0,9}<banner>")
@@ -22,25 +25,38 @@ _PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
 
 def without_signature(text: str) -> str:
     paragraphs = [each for each in _PARAGRAPH_BREAK.split(text) if not _is_banner(each)]
-    late = paragraphs[-_DISCLAIMER_WITHIN:]
-    cut = [*paragraphs[:-_DISCLAIMER_WITHIN], *filter(None, map(_without_disclaimer, late))]
-    paragraphs = cut or paragraphs
-    lines = "\n\n".join(paragraphs).split("\n")
-    lines = [line for line in lines if len(line) > 100 or not _DEVICE.match(line.strip().lower())] or lines
+    late = filter(None, map(_without_disclaimer, paragraphs[-_DISCLAIMER_WITHIN:]))
+    text = "\n\n".join([*paragraphs[:-_DISCLAIMER_WITHIN], *late])
+    lines = (text if _says_something(text) else "\n\n".join(paragraphs)).split("\n")
+    _trim_end(lines)
     postscript = next((n for n, line in enumerate(lines) if n and _POSTSCRIPT.match(line[:6].lower())), len(lines))
-    lines[_signature_start(lines[:postscript]) : postscript] = []
-    while len(lines) > 1 and RULE.match(lines[-1]):
-        lines.pop()
+    del lines[_signature_start(lines[:postscript]) : postscript]
+    _trim_end(lines)
     return "\n".join(lines).strip()
 
 
+def _says_something(text: str) -> bool:
+    """If only a greeting and a name would be left, what looked like a footer was the message."""
+    is_long = len(text.split(maxsplit=_MOST_WORDS_OF_GREETINGS)) > _MOST_WORDS_OF_GREETINGS
+    return is_long or bool(REQUEST.search(text.lower()))
+
+
+def _trim_end(lines: list[str]) -> None:
+    while len(lines) > 1 and (RULE.match(lines[-1]) or _is_device_line(lines[-1])):
+        lines.pop()
+
+
+def _is_device_line(line: str) -> bool:
+    """Such as "Sent from my iPhone", but not a sentence that begins so."""
+    found = _DEVICE_LINE.match(line[:150].strip().lower())
+    words = found[1].split() if found else []
+    others = [word for word in words if not _DEVICE.match(word)]
+    return len(others) < len(words) and sum(not _DEVICE_FILLER.match(word) for word in others) <= _MOST_BRAND_WORDS
+
+
 def _is_banner(paragraph: str) -> bool:
-    return (
-        len(paragraph) < 400
-        and paragraph.count("\n") < 4
-        and "?" not in paragraph
-        and bool(_BANNER.match(paragraph.lower()))
-    )
+    is_brief = len(paragraph) < 400 and paragraph.count("\n") < 4
+    return is_brief and "?" not in paragraph and bool(_BANNER.match(paragraph.lower()))
 
 
 def _without_disclaimer(paragraph: str) -> str:
@@ -65,24 +81,26 @@ def _signature_start(lines: list[str]) -> int:
     only_details, has_contact = True, False
     for number in range(len(lines) - 1, 0, -1):
         line = lines[number].strip()
-        lowered = line.lower()
+        lowered = line[:300].lower()
         if not line:
             continue
         if lines[number] == "-- ":
             start, only_details, has_contact = number, True, False
         elif line == "--" and only_details and has_contact:
             start, has_contact = number, False
-        elif len(line) < 60 and _CLOSING.match(lowered):
-            return number if only_details and has_contact else start
-        elif (seen := seen + 1) > _MOST_SIGNATURE_LINES or REQUEST.search(lowered[:300]):
+        elif len(line) < 60 and (closing := _CLOSING.match(lowered)) and not line[closing.end() :][:1].islower():
+            is_signature = only_details and has_contact and _is_detail(line[closing.end() :] or "-")
+            return number if is_signature and _says_something("\n".join(lines[:number])) else start
+        elif (seen := seen + 1) > _MOST_SIGNATURE_LINES or REQUEST.search(lowered):
             break
         else:
             only_details = only_details and _is_detail(line)
-            has_contact = has_contact or bool(_CONTACT.search(lowered[:300]))
+            has_contact = has_contact or bool(_CONTACT.search(lowered))
     return start
 
 
 def _is_detail(line: str) -> bool:
     """A name, a title or an address, and not a sentence."""
     small_words = sum(word.isalpha() and word.islower() for word in line.rstrip(".!").split())
-    return len(line) < 120 and small_words <= (0 if line[-1] in ".!" else 2)
+    reads_on = small_words and re.search(r"\d{5} [a-z]", line)
+    return len(line) < 120 and small_words <= (0 if line[-1] in ".!" else 2) and not reads_on

@@ -58,9 +58,7 @@ class Reader:
 
     def _read_source(self, source: Path) -> Iterator[Item]:
         if source == Path("-"):
-            with tempfile.TemporaryFile() as copy:
-                shutil.copyfileobj(sys.stdin.buffer, copy)
-                yield from self._read_stream(copy, STANDARD_INPUT)
+            yield from self._read_pipe(sys.stdin.buffer, STANDARD_INPUT)
         elif source.is_dir():
             yield from self._read_folder(source)
         else:
@@ -83,7 +81,12 @@ class Reader:
             yield read_playbook(path)
         else:
             with path.open("rb") as stream:
-                yield from self._read_stream(stream, str(path))
+                yield from (self._read_stream if stream.seekable() else self._read_pipe)(stream, str(path))
+
+    def _read_pipe(self, stream: IO[bytes], name: str) -> Iterator[Item]:
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            yield from self._read_stream(copy, name)
 
     def _read_stream(self, stream: IO[bytes], name: str) -> Iterator[Item]:
         stream.seek(0)
@@ -107,7 +110,7 @@ def _files_in(folder: Path) -> Iterator[Path]:
     is_maildir = (folder / "cur").is_dir()
     for path in sorted(folder.iterdir()):
         if not path.is_dir():
-            if not path.name.startswith(".") and not is_maildir:
+            if not path.name.startswith(".") and (not is_maildir or _is_mail_file(path)):
                 yield path
         # In a Maildir, subfolders are hidden, and tmp holds mail that is still being written.
         elif not path.is_symlink() and (path.name != "tmp" if is_maildir else not path.name.startswith(".")):

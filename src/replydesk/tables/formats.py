@@ -14,7 +14,7 @@ from replydesk.errors import DeskError
 from replydesk.files import decode
 from replydesk.records import NONE, Remark
 from replydesk.tables.columns import Layout, NoHeaderError, lay_out
-from replydesk.tables.grid import Row, check_layout, find_header, name_cells, no_header, read_grid
+from replydesk.tables.grid import Grid, Row, check_layout, find_header, name_cells, no_header, read_grid
 from replydesk.text.language import CODES_BY_NAME, detect
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -45,14 +45,24 @@ def _check_letters(content: bytes, text: str, name: str) -> None:
 
 
 def _read_separated(text: str, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:
-    def split(separator: str) -> Iterator[list[str]]:
+    def split(separator: str, quote: str | None = '"') -> Iterator[list[str]]:
         lines = io.StringIO(text, newline=None)
-        return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
 
-    grid, header = find_header([partial(split, separator) for separator in _SEPARATORS], name, chosen)
+    grids: dict[str, Grid] = {separator: partial(split, separator) for separator in _SEPARATORS}
+    grid, header = find_header(grids.values(), name, chosen)
     if len(header.cells) == 1:  # Commas are then part of the text, and no text holds this separator.
         grid = partial(split, "\x1f")
+    elif grid is grids["\t"] and not _is_whole(grid):  # Many programs write TSV with no quoting at all.
+        grid = partial(split, "\t", None)
     return read_grid(grid, header, name)
+
+
+def _is_whole(grid: Grid) -> bool:
+    try:
+        return sum(1 for _ in grid()) > 0
+    except csv.Error:
+        return False
 
 
 def _read_workbook(content: bytes, name: str, chosen: Mapping[str, str]) -> Iterator[Row | Remark]:

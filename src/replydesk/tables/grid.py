@@ -40,13 +40,13 @@ def find_header(grids: Iterable[Grid], name: str, chosen: Mapping[str, str]) -> 
         raise NoHeaderError(f"{name}, row 1: there is no header. Begin with a row such as text,label.")
     best = max(found, key=lambda each: (len(each[1].layout.columns), -each[1].number, len(each[1].cells)))
     header = best[1]
-    # A lone "question" under wider rows is somebody's cell, not the header of a table of one column.
-    stray = len(header.layout.columns) == 1 and any(
-        grid is best[0] and other.number < header.number and sum(map(bool, other.cells)) >= max(2, len(header.cells))
-        for grid, other in found
-    )
+    # A lone "message" under other rows is somebody's text, not the header of a table of one column.
+    above = [other for grid, other in found if grid is best[0] and other.number < header.number]
+    is_named = bool(chosen) or "text" in [cell.strip().lower() for cell in header.cells]
+    is_lone = len(header.layout.columns) == 1 and not is_named
+    stray = is_lone and any(sum(map(bool, other.cells)) >= len(header.cells) for other in above)
     if stray or not header.layout.is_whole:
-        header = next(other for grid, other in found if grid is best[0]) if stray else header
+        header = above[0] if stray else header
         raise no_header(f"{name}, row {header.number}", header.cells)
     return best
 
