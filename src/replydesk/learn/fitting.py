@@ -16,8 +16,6 @@ from replydesk.records import NONE
 
 _LEXICAL_ONLY = Kernel(0.0, 1.0)
 _KERNELS = (Kernel(0.85, 1.4), Kernel(0.65, 1.2), Kernel(0.45, 1.0), Kernel(0.2, 0.8))
-# On few lessons the losses are noisy, so a kernel must do this much better than the one before it.
-_HANDICAP = 2
 _TRIAL_SIZE = 2000
 _FEWEST_FOR_TRIAL = 40
 _ROWS_AT_ONCE = 512
@@ -83,7 +81,7 @@ class Fitting:
 
         def loss(kernel: Kernel) -> float:
             gram = lexical + kernel.encoder_share * (dense - lexical)
-            return self._solve(kernel, rows, gram, len(trial)).loss + _HANDICAP * _KERNELS.index(kernel)
+            return self._solve(kernel, rows, gram, len(trial)).loss
 
         return min(_KERNELS, key=loss)
 

@@ -64,7 +64,7 @@ class Promise:
 
         # The fault is taken to lie with what is unconfirmed, so a bad answer cannot spoil a language's record.
         subjects = tuple(lacking or credits) if claim.score >= (threshold or tally.usual_threshold) else ()
-        pooled = tally.pooled.issuperset(credits) and claim.score >= tally.thresholds[-1]
+        pooled = all(map(tally.is_pooled, credits)) and claim.score >= tally.thresholds[-1]
         least = max(self.terms.audit_rate, _PROVING_AUDIT_RATE * tally.has_more_to_prove) if threshold else 1.0
         if sendable:
             probability = max(least, _RAISED_AUDIT_RATE * self._is_wary(tally, credits))

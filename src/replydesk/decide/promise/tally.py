@@ -9,15 +9,15 @@ import numpy as np
 from replydesk.decide.promise.audit import Audit, Terms
 
 # Score thresholds, strictest first, as multiples of the error rate allowed; and each one's share of the risk.
-_RUNGS = np.array([0.6, 1.2, 2.0, 3.5, 6.0, 10.0])
-_RISK_SHARES = np.array([0.05, 0.25, 0.35, 0.25, 0.05, 0.05])
+_RUNGS = np.array([0.6, 1.6, 3.0, 5.0, 7.0, 10.0])
+_RISK_SHARES = np.array([0.05, 0.4, 0.4, 0.1, 0.03, 0.02])
 _USUAL_RUNG = 3
 _LOWEST_THRESHOLD = 0.5
 
 # Bets against "precision is below the promise", as the share of its wealth that a bettor loses on a wrong answer.
 _STAKES = np.array([0.4, 0.65, 0.85])
 # Some wealth is held back and put in little by little, so a desk that began badly can still prove itself.
-_RESERVE, _RESERVE_HALF_LIFE = 0.25, 300
+_RESERVE, _RESERVE_HALF_LIFE = 0.5, 100
 
 _ALARM_LEVEL = math.log(5000)
 _ERRORS_PER_WINDOW = 15
@@ -36,9 +36,7 @@ class Tally:
         self.thresholds: list[float] = np.maximum(1 - _RUNGS * self._allowed, _LOWEST_THRESHOLD).round(6).tolist()
         self.usual_threshold = self.thresholds[_USUAL_RUNG]
         self.credit: dict[str, int] = {}
-        self.pooled: set[str] = set()
-        """The subjects that were confirmed, and have not lost all credit since. Those that are held for now stay
-        in the pool: if they left it, the pool's alarms would never hear that everything has turned wrong."""
+        self._confirmed_once: set[str] = set()
         self.alarms = 0
         self._surprise = 0.0
         self._proved = np.zeros(len(_RUNGS), bool)
@@ -67,6 +65,11 @@ class Tally:
         gains = self._volumes > _WORTHWHILE_GAIN * self._volumes.max(where=self._proved, initial=0)
         return bool((gains & (self._misses < _PROMISING_ERRORS * self._allowed * self._volumes)).any())
 
+    def is_pooled(self, subject: str) -> bool:
+        """One that begins badly is kept out, so that it cannot spoil the proof for the others. One that is held
+        after a good start stays in, or the alarms would never hear that everything has turned wrong."""
+        return subject in self._confirmed_once or self.credit.get(subject, 0) >= 0
+
     def copy(self) -> Self:
         twin = copy(self)
         vars(twin).update((name, copy(value)) for name, value in vars(self).items())
@@ -77,9 +80,9 @@ class Tally:
             credit = self.credit.get(subject, 0) + (1 if right else -_COST_OF_WRONG)
             self.credit[subject] = min(max(credit, _LEAST_CREDIT), _MOST_CREDIT)
             if credit >= CONFIRMATIONS:
-                self.pooled.add(subject)
+                self._confirmed_once.add(subject)
             elif credit <= _LEAST_CREDIT:
-                self.pooled.discard(subject)
+                self._confirmed_once.discard(subject)
         if not audit.pooled:
             return
         rungs = np.less_equal(self.thresholds, audit.score)
