@@ -1,0 +1,75 @@
+"""A language's words in one compact automaton, which is built once and then mapped into memory."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from typing import NamedTuple
+
+from marisa_trie import Trie
+from platformdirs import user_cache_path
+
+from replydesk.files import replacing
+from replydesk.progress import working
+from replydesk.records import digest
+from replydesk.text.lexicon.profile import Profile
+
+_FORMAT = "1"
+_PACKAGES = ("simplemma", "wordfreq", "marisa-trie")
+
+
+class Entry(NamedTuple):
+    zipf: float = 0
+    """The logarithm of the word's uses in a billion words: 7 for "the", 3 for "overdraft", 0 if it was never seen."""
+    stems: tuple[str, ...] = ()
+    """The most frequent first. Names, loans and misspellings that were only counted have none."""
+
+
+_UNKNOWN = Entry()
+
+
+class Lexicon:
+    """Its keys are "word TAB zipf stems", "~skeleton" and "~skeleton TAB word"."""
+
+    def __init__(self, trie: Trie) -> None:
+        self._trie = trie
+
+    def __getitem__(self, word: str) -> Entry:
+        for key in self._trie.keys(f"{word}\t"):
+            zipf, *stems = key[len(word) + 1 :].split(" ")
+            return Entry(int(zipf) / 10, tuple(stem or word for stem in stems))
+        return _UNKNOWN
+
+    def spelt_like(self, skeletons: Iterable[str]) -> list[str]:
+        """The words that have one of these skeletons, and are fit to be corrections."""
+        found = filter(self._trie.__contains__, map("~".__add__, skeletons))
+        return [key[len(start) + 1 :] for start in found for key in self._trie.keys(f"{start}\t")]
+
+
+def entry_key(word: str, zipf: float, stems: Iterable[str]) -> str:
+    return " ".join([f"{word}\t{round(zipf * 10)}", *("" if stem == word else stem for stem in stems)])
+
+
+def spelling_keys(word: str, skeleton: str) -> tuple[str, str]:
+    # Asking for a whole key is several times faster than asking for its start.
+    return f"~{skeleton}", f"~{skeleton}\t{word}"
+
+
+def load_lexicon(profile: Profile) -> Lexicon:
+    return _load(profile.model_dump_json(include={"dictionary", "frequencies", "stemmer", "spellings"}))
+
+
+@cache
+def _load(recipe: str) -> Lexicon:
+    profile = Profile.model_validate_json(recipe)
+    name = f"{profile.dictionary}-{digest(_FORMAT, recipe, *map(version, _PACKAGES))}.marisa"
+    path = user_cache_path("replydesk") / "words" / name
+    with suppress(RuntimeError):  # How marisa says that a file is missing or damaged.
+        return Lexicon(Trie().mmap(str(path)))
+    with working(f"Preparing the dictionary ({profile.dictionary})"):
+        from replydesk.text.lexicon.building import keys
+
+        trie = Trie(keys(profile))
+    with suppress(OSError), replacing(path) as file:
+        file.write(trie.tobytes())
+    return Lexicon(trie)
