@@ -124,8 +124,8 @@ def test_an_export_makes_the_same_desk_again(run, sample, table):
 def test_any_text_survives_the_playbook_file(tmp_path_factory, id_, text):
     folder = tmp_path_factory.mktemp("playbook")
     playbook = Playbook(answers={id_: Answer(variants={"en": Variant(questions=[text], text=text)}), "bare": Answer()})
-    write_playbook(playbook, folder)
-    assert read_playbook(folder / "playbook.toml") == playbook
+    write_playbook(playbook, folder / "playbook.toml")
+    assert Playbook().merge(read_playbook(folder / "playbook.toml")) == playbook
 
 
 def test_answer_prints_a_line_for_every_message_and_stores_nothing(run, sample, tmp_path):

@@ -10,7 +10,7 @@ from rich.text import Text
 
 from replydesk.cli.terminal import one_line, plain, show
 from replydesk.decide.desk import Desk
-from replydesk.records import DecidingWords, Decision, Evidence, NearExample, NearQuestion
+from replydesk.records import DecidingWords, Decision, Evidence, NearExample, NearQuestion, TemplateMatch
 
 _STYLES = {"send": "bold green", "draft": "bold yellow", "route": "bold cyan", "ignore": "bold dim"}
 _CANDIDATES_SHOWN = 3
@@ -53,6 +53,8 @@ class DecisionView:
         match evidence:
             case DecidingWords():
                 return f"words: {', '.join(evidence.words)}"
+            case TemplateMatch():
+                return f"template {evidence.number} matches “{_shortened(' '.join(evidence.words))}”"
             case NearQuestion():
                 return f"{evidence.similarity:.2f} like its question “{_shortened(evidence.text)}”"
             case NearExample():

@@ -8,6 +8,7 @@ from threading import RLock
 from typing import assert_never
 
 from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
+from replydesk.decide.evidence import gather
 from replydesk.decide.intake import Intake, plan_intake
 from replydesk.decide.judge import Judge
 from replydesk.decide.knowledge import Knowledge
@@ -19,13 +20,13 @@ from replydesk.learn.encoder import choose_model, load_encoder
 from replydesk.learn.tutor import Tutor
 from replydesk.mail import read_mail, read_text
 from replydesk.playbook import Answer, Playbook
-from replydesk.records import Candidate, Decision, Example, Message, answer_labels
+from replydesk.playbook.rules import Rules
+from replydesk.records import Decision, Example, Message, answer_labels
 from replydesk.sources import Item
 
 Given = Message | str | bytes
 """A message, the text of one, or a whole mail."""
 
-CANDIDATES = 5
 _MESSAGES_AT_ONCE, _CHARACTERS_AT_ONCE = 1024, 2_000_000
 _NO_CACHE = Cache()
 
@@ -44,7 +45,7 @@ class Desk:
         self.settings = settings or Settings()
         self._assume_approved = assume_approved
         self._tutor = Tutor(cache)
-        self._knowledge = Knowledge(self._tutor)
+        self._knowledge = Knowledge(self._tutor, self.settings.languages)
         self._promise = Promise(self.settings.terms, seed)
         self._audited_answers: dict[str, tuple[str, ...]] = {}
         self._lock = RLock()
@@ -61,6 +62,11 @@ class Desk:
     @property
     def languages(self) -> tuple[str, ...]:
         return self.settings.languages or self.playbook.languages
+
+    @property
+    def rules(self) -> Rules:
+        """The playbook's patterns, ready to match."""
+        return self._knowledge.rules
 
     @property
     def encoder(self) -> str:
@@ -132,6 +138,8 @@ class Desk:
         """Do now the loading and fitting that the next decision would wait for."""
         with self._reading():
             self._tutor.learner(self.encoder)
+            for language in self.languages:
+                self.rules.find("", language)
 
     def apply(self, *events: Event) -> None:
         with self._lock:
@@ -173,13 +181,10 @@ class Desk:
     def _judge(self, messages: list[Message], now: datetime | None) -> list[tuple[Decision, Arrival]]:
         moment = _moment(now)
         with self._reading():
-            playbook, team_sizes = self.playbook, self._knowledge.team_sizes
-            judge = Judge(playbook, self.settings, self.languages, self._promise, team_sizes, self._assume_approved)
-            rankings: Iterable[list[Candidate]] = ([] for _ in messages)
-            if playbook.answers:
-                texts = [message.content for message in messages]
-                rankings = self._tutor.learner(self.encoder).rank(texts, playbook.answers, CANDIDATES)
-            return [judge.decide(*pair, moment) for pair in zip(messages, rankings, strict=True)]
+            judge = Judge(self._knowledge, self.settings, self._promise, self._assume_approved)
+            learner = self._tutor.learner(self.encoder) if self.playbook.answers else None
+            evidence = gather([message.content for message in messages], self._knowledge, learner)
+            return [judge.decide(*pair, moment) for pair in zip(messages, evidence, strict=True)]
 
 
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:

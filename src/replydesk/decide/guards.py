@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from replydesk.decide.promise import Claim, Ruling
 from replydesk.playbook import Answer, Reply
+from replydesk.playbook.rules import Findings
 from replydesk.records import Message
 
 
@@ -13,6 +14,7 @@ class Case(NamedTuple):
 
     message: Message
     language: str | None
+    findings: Findings
     answers: dict[str, Answer]
     reply: Reply
 
@@ -32,6 +34,18 @@ def _forward(case: Case) -> str | None:
     return "it forwards someone else's text" if case.message.forwarded else None
 
 
+def _always_ask(case: Case) -> str | None:
+    return _says(case.findings.always_ask)
+
+
+def _never(case: Case) -> str | None:
+    return _says({id_: words for id_, words in case.findings.never.items() if id_ in case.answers})
+
+
+def _says(matches: dict[str, list[str]]) -> str | None:
+    return "; ".join(f"it says “{' '.join(words)}” ({name})" for name, words in matches.items()) or None
+
+
 def _answer(case: Case) -> str | None:
     return None if case.answers else "no standard answer fits"
 
@@ -39,6 +53,12 @@ def _answer(case: Case) -> str | None:
 def _sending(case: Case) -> str | None:
     drafts = [id_ for id_, answer in case.answers.items() if answer.sending == "draft"]
     return f"set to drafts only: {', '.join(drafts)}" if drafts else None
+
+
+def _template(case: Case) -> str | None:
+    by_pattern = [id_ for id_, answer in case.answers.items() if answer.sending == "pattern"]
+    unaccepted = [id_ for id_ in by_pattern if id_ not in case.findings.accepted]
+    return f"sent only when a template accepts: {', '.join(unaccepted)}" if unaccepted else None
 
 
 def _language(case: Case) -> str | None:
@@ -57,8 +77,11 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "person": _person,
     "readable": _readable,
     "forward": _forward,
+    "always-ask": _always_ask,
     "answer": _answer,
+    "never": _never,
     "sending": _sending,
+    "template": _template,
     "language": _language,
     "text": _text,
     "placeholders": _placeholders,
@@ -71,13 +94,16 @@ def holds(case: Case) -> list[str]:
 
 def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
     """The promise is the last guard, and rules only on what has passed all the others."""
-    if ruling.threshold is None:
+    if claim.stated_precisions:
+        short = [f"audits show {_name(each)} at {shown:.0%}, under" for each, shown in ruling.under_stated.items()]
+        reasons = [f"pattern: {each} its least_precision" for each in short or ["no audits show it under"]]
+    elif ruling.threshold is None:
         reasons = ["promise: the desk has not yet proved its precision on this flow"]
     else:
         place = "at or above" if claim.score >= ruling.threshold else "below"
         reasons = [f"promise: the score {claim.score:.3f} is {place} the proved threshold {ruling.threshold:g}"]
     for subject, count in ruling.lacking.items():
-        reasons.append(f"confirmed: {subject.rpartition('@')[0] or subject} needs {count} more right verdicts")
+        reasons.append(f"confirmed: {_name(subject)} needs {count} more right verdicts")
     if ruling.is_refuted:
         reasons.append("audit: a person judged this reply wrong for much the same message")
     elif ruling.is_repeat and not ruling.sendable and not ruling.audit:
@@ -87,3 +113,7 @@ def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
     if ruling.sends:
         reasons.append(f"passed: {', '.join(GUARDS)}")
     return reasons
+
+
+def _name(subject: str) -> str:
+    return subject.rpartition("@")[0] or subject

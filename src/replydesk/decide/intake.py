@@ -32,10 +32,10 @@ class Intake:
 def plan_intake(
     knowledge: Knowledge, items: Iterable[Item], languages: Sequence[str], prune: bool, note: str
 ) -> Intake:
-    """With `prune`, the answers that the items do not define are removed. Otherwise nothing is."""
+    """With `prune`, answers and unused concepts that the items do not define are removed."""
     old = knowledge.playbook
     intake = Intake(old)
-    playbook, defined = old, set[str]()
+    playbook, defined, concepts = old, set[str](), set[str]()
     entries: list[FaqEntry] = []
     examples: dict[str, Example] = {}
     for item in items:
@@ -43,6 +43,7 @@ def plan_intake(
             case Playbook():
                 playbook = playbook.merge(item)
                 defined.update(item.answers)
+                concepts.update(item.concepts)
             case FaqEntry():
                 entries.append(item)
                 defined.add(item.id)
@@ -64,7 +65,7 @@ def plan_intake(
             "These sources define no answer, so --prune would remove them all. Add a playbook or FAQ sheet."
         )
     if prune:
-        intake.playbook = intake.playbook.without(*(id_ for id_ in old.answers if id_ not in defined))
+        intake.playbook = _pruned(intake.playbook, [id_ for id_ in old.answers if id_ not in defined], concepts)
 
     answers = intake.playbook.answers
     intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
@@ -72,6 +73,12 @@ def plan_intake(
     intake.removed_answers = [id_ for id_ in old.answers if id_ not in answers]
     intake.events = [*([PlaybookVersion(intake.playbook, note)] if intake.playbook != old else []), *changes]
     return intake
+
+
+def _pruned(playbook: Playbook, answers: list[str], concepts_to_keep: set[str]) -> Playbook:
+    playbook = playbook.without(*answers)
+    kept = concepts_to_keep | playbook.linker.concepts_in(playbook.patterns())
+    return playbook.changed(concepts={name: text for name, text in playbook.concepts.items() if name in kept})
 
 
 def _gather(example: Example, examples: dict[str, Example], intake: Intake) -> None:
@@ -119,7 +126,7 @@ def _with_languages(
 
 
 def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequence[str]) -> Playbook:
-    """A sheet replaces the variants that it gives. An answer keeps its other languages and its sending mode."""
+    """A sheet replaces the variants that it gives. An answer keeps its other languages and all else."""
     variants: dict[tuple[str, str], Variant] = {}
     answers: dict[str, Answer] = {}
     for entry in entries:
@@ -135,11 +142,8 @@ def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequen
         answer = answers.get(entry.id) or playbook.answers.get(entry.id, Answer())
         stored = playbook.answers.get(entry.id, Answer()).variants.get(language, Variant())
         variant = Variant(questions=variant.questions or stored.questions, text=variant.text or stored.text)
-        answers[entry.id] = Answer(
-            sending=answer.sending,
-            team=entry.team or answer.team,
-            variants=answer.variants | {language: variant},
-        )
+        changes = {"team": entry.team or answer.team, "variants": answer.variants | {language: variant}}
+        answers[entry.id] = answer.model_copy(update=changes)
     return playbook.with_answers(answers)
 
 

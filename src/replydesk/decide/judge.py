@@ -1,41 +1,44 @@
 """From a message and its ranked answers to a decision."""
 
-from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
 from replydesk.decide.events import Arrival
+from replydesk.decide.evidence import Gathered, is_learned
 from replydesk.decide.guards import Case, explain_ruling, holds
+from replydesk.decide.knowledge import Knowledge
 from replydesk.decide.promise import Claim, Promise, Ruling
 from replydesk.decide.settings import Settings
 from replydesk.playbook import Playbook, Reply, compose
-from replydesk.records import Action, Candidate, Decision, Inquiry, Message, NearExample, TeamGuess, digest
+from replydesk.records import Action, Candidate, Decision, Inquiry, Message, TeamGuess, digest
 from replydesk.text.duplicates import marks
-from replydesk.text.language import detect
 
 # A person reads a draft, so the best answer is offered even when it is less likely than not.
 _WORTH_A_DRAFT = 0.3
 _LIKELY = 0.5
-_SAME_TEXT = 0.98
 _MACHINES = ("bounce", "auto-reply", "report")
 
 
 class Judge(NamedTuple):
-    playbook: Playbook
+    knowledge: Knowledge
     settings: Settings
-    languages: tuple[str, ...]
     promise: Promise
-    team_sizes: Counter[str]
     assume_approved: bool
     """For replays: as if every answer were `earned`, with a text in every language."""
 
-    def decide(self, message: Message, candidates: list[Candidate], now: datetime) -> tuple[Decision, Arrival]:
+    @property
+    def playbook(self) -> Playbook:
+        return self.knowledge.playbook
+
+    def decide(self, message: Message, evidence: Gathered, now: datetime) -> tuple[Decision, Arrival]:
+        candidates, language = evidence.candidates, evidence.language
         used = _choose(candidates) if message.kind == "person" and message.content else []
-        language = detect(message.content, self.languages) if message.content else None
-        case = self._case(message, language, used)
-        reasons, claim, ruling = holds(self._approved(case) if self.assume_approved else case), None, None
+        case = self._case(message, evidence, used)
+        judged = self._approved(case) if self.assume_approved else case
+        reasons, claim, ruling = holds(judged), None, None
         if not reasons:
-            claim = _claim(case, candidates)
+            claim = self._claim(judged._replace(language=language), candidates)
             ruling = self.promise.rule(message.key, claim, now)
             reasons = explain_ruling(claim, ruling)
         teams, sure_of_team = self._teams(candidates, used)
@@ -58,12 +61,13 @@ class Judge(NamedTuple):
         )
         return decision, Arrival(message.key, tuple(used), claim.subjects if claim else (), ruling and ruling.audit)
 
-    def _case(self, message: Message, language: str | None, used: list[str]) -> Case:
+    def _case(self, message: Message, evidence: Gathered, used: list[str]) -> Case:
         reply = Reply(None, [], [])
         if used:
-            reply_language = language or next(iter(self.languages), "en")
+            reply_language = evidence.language or next(iter(self.knowledge.rules.languages), "en")
             reply = compose(self.playbook, used, reply_language, self.settings.placeholders)
-        return Case(message, language, {id_: self.playbook.answers[id_] for id_ in used}, reply)
+        answers = {id_: self.playbook.answers[id_] for id_ in used}
+        return Case(message, evidence.language, evidence.findings, answers, reply)
 
     @staticmethod
     def _approved(case: Case) -> Case:
@@ -78,31 +82,28 @@ class Judge(NamedTuple):
                 scores.setdefault(team, candidate.score)
         if scores:
             return [TeamGuess(*each) for each in scores.items()], True
-        total = self.team_sizes.total()
-        return [TeamGuess(team, round(size / total, 6)) for team, size in self.team_sizes.most_common(5)], False
+        sizes = self.knowledge.team_sizes
+        return [TeamGuess(team, round(size / sizes.total(), 6)) for team, size in sizes.most_common(5)], False
+
+    def _claim(self, case: Case, candidates: list[Candidate]) -> Claim:
+        """The reply is right only if each answer used is right and none is missing."""
+        used, unused = candidates[: len(case.answers)], candidates[len(case.answers) :]
+        revisions = [f"{id_}@{self.playbook.revision(id_)}" for id_ in case.answers]
+        message = case.message
+        claim = Claim(
+            score=min([used[-1].score, *(1 - each.score for each in unused)]),
+            subjects=(*(f"answer {each}" for each in revisions), f"language {case.language or 'unclear'}"),
+            marks=(*marks(message.text), digest(message.thread or message.key)),
+            already_learned=any(map(is_learned, used)),
+        )
+        if all(answer.sending == "pattern" for answer in case.answers.values()):
+            stated = tuple(answer.least_precision or 1 for answer in case.answers.values())
+            return replace(claim, subjects=tuple(f"pattern {each}" for each in revisions), stated_precisions=stated)
+        return claim
 
 
 def _choose(candidates: list[Candidate]) -> list[str]:
     return [each.id for rank, each in enumerate(candidates) if each.score >= (_LIKELY if rank else _WORTH_A_DRAFT)]
-
-
-def _claim(case: Case, candidates: list[Candidate]) -> Claim:
-    """The reply is right only if each answer used is right and none is missing."""
-    used, unused = candidates[: len(case.answers)], candidates[len(case.answers) :]
-    message = case.message
-    return Claim(
-        score=min([used[-1].score, *(1 - each.score for each in unused)]),
-        subjects=(
-            *(f"answer {id_}@{answer.revision}" for id_, answer in case.answers.items()),
-            f"language {case.language or 'unclear'}",
-        ),
-        marks=(*marks(message.text), digest(message.thread or message.key)),
-        already_learned=any(
-            isinstance(evidence, NearExample) and evidence.similarity >= _SAME_TEXT
-            for candidate in used
-            for evidence in candidate.evidence
-        ),
-    )
 
 
 def _action(case: Case, ruling: Ruling | None) -> Action:

@@ -2,24 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from replydesk.learn.protocol import Lesson
 from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Answer, Playbook
+from replydesk.playbook.rules import Rules
 from replydesk.records import Example, digest
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[^\W\d_]{2,}")
 
 
 class Knowledge:
-    def __init__(self, tutor: Tutor) -> None:
-        self._tutor = tutor
+    def __init__(self, tutor: Tutor, languages: Sequence[str]) -> None:
+        self._tutor, self._languages = tutor, languages
         self.playbook = Playbook()
         self.examples: dict[str, Example] = {}
         """By message key."""
         self.team_sizes: Counter[str] = Counter()
+        self.answer_sizes: Counter[str] = Counter()
+        """How many examples each answer has."""
         self._own_lessons: dict[str, Lesson] = {}
+
+    @cached_property
+    def rules(self) -> Rules:
+        return Rules(self.playbook, self._languages)
 
     def adopt(self, playbook: Playbook) -> None:
         """The examples of a removed answer stay. They keep other answers off its messages, as `none` would."""
@@ -32,6 +40,7 @@ class Knowledge:
         self.team_sizes += _teams_of(playbook)
         self.team_sizes -= _teams_of(self.playbook)
         self.playbook, self._own_lessons = playbook, lessons
+        vars(self).pop("rules", None)
 
     def take(self, example: Example) -> None:
         message, earlier = example.message, self.examples.get(example.message.key)
@@ -42,6 +51,8 @@ class Knowledge:
             self.team_sizes -= Counter([earlier.team])
         if example.answers == (earlier and earlier.answers) or not message.content:
             return
+        self.answer_sizes.update(example.answers or ())
+        self.answer_sizes.subtract((earlier and earlier.answers) or ())
         if example.answers is None:
             self._tutor.refit(without=[message.key])
         else:

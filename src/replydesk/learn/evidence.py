@@ -7,7 +7,7 @@ import numpy as np
 
 from replydesk.learn.lexical import FIRST_PAIR, Terms, Weighting
 from replydesk.learn.protocol import Floats, Integers, Lesson
-from replydesk.records import DecidingWords, Evidence, NearExample, NearQuestion
+from replydesk.records import NONE, DecidingWords, Evidence, NearExample, NearQuestion
 
 _NEAREST = 3
 _MOST_WORDS = 5
@@ -30,11 +30,11 @@ class Explainer:
     def add(self, row: int, lesson: Lesson, terms: Terms) -> None:
         """The lesson takes the place of any with the same key."""
         old_row, old = self.lessons.get(lesson.key, (row, lesson))
-        for label in old.labels:
+        for label in old.labels or (NONE,):
             self._members[label].pop(old_row, None)
-        for label in lesson.labels:
+        for label in lesson.labels or (NONE,):
             self._members[label][row] = lesson, terms
-        for label in old.labels + lesson.labels:
+        for label in (old.labels or (NONE,)) + (lesson.labels or (NONE,)):
             self._profiles.pop(label, None)
         self.lessons[lesson.key] = row, lesson
 

@@ -32,7 +32,7 @@ class Learner(Protocol):
         """Take in one lesson at once, in place of any with the same key."""
 
     def rank(self, texts: Sequence[str], among: Container[str], best: int) -> Iterator[list[Candidate]]:
-        """For each text, the best labels `among` those on offer. Changes nothing."""
+        """For each text, the best labels `among` those on offer, of which `none` may be one. Changes nothing."""
 
     def dump(self) -> Arrays:
         """All that `load` needs to carry on from here, apart from the lessons."""

@@ -1,9 +1,15 @@
 """Answers and the wording around them. These records are never changed in place."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from replydesk.files import read_toml
+from replydesk.patterns import Linker, linker_for
+from replydesk.patterns.syntax import NAME
 from replydesk.records import NONE, digest
 from replydesk.text.language import language_code
 
@@ -16,6 +22,12 @@ def answer_id(name: str) -> str:
 
 AnswerId = Annotated[str, AfterValidator(answer_id)]
 LanguageCode = Annotated[str, AfterValidator(language_code)]
+ConceptName = Annotated[str, Field(pattern=f"^{NAME}$")]
+
+
+@cache
+def _built_in_always_ask() -> dict[str, str]:
+    return {name: text.strip() for name, text in read_toml(Path(__file__).with_name("always_ask.toml")).items()}
 
 
 class _Record(BaseModel):
@@ -30,16 +42,38 @@ class Variant(_Record):
     text: str = ""
 
 
-class Answer(_Record):
-    sending: Literal["draft", "earned"] = "draft"
-    team: str | None = None
-    variants: dict[LanguageCode, Variant] = {}
+class Template(_Record):
+    """Accepts a message when the required pattern matches some paragraph, and the forbidden one matches none."""
+
+    required: str
+    forbidden: str = ""
+    should_match: tuple[str, ...] = ()
+    should_not_match: tuple[str, ...] = ()
 
     @property
-    def revision(self) -> str:
-        """Changes with what a customer would read, since earlier confirmations then no longer apply."""
-        shown = sorted((language, *each.questions[:1], each.text) for language, each in self.variants.items())
-        return digest(*(part for parts in shown for part in parts))[:8]
+    def patterns(self) -> tuple[str, ...]:
+        return (self.required, self.forbidden) if self.forbidden else (self.required,)
+
+
+class Answer(_Record):
+    sending: Literal["draft", "earned", "pattern"] = "draft"
+    least_precision: float | None = Field(default=None, ge=0.5, lt=1)
+    """For `pattern`: the answer is held while its audits show less."""
+    team: str | None = None
+    never: str = ""
+    """A pattern that bars sending this answer."""
+    variants: dict[LanguageCode, Variant] = {}
+    templates: tuple[Template, ...] = ()
+
+    @model_validator(mode="after")
+    def _states_its_precision(self) -> Self:
+        if self.sending == "pattern" and not (self.least_precision and self.templates):
+            raise ValueError('sending = "pattern" needs a template, and a least_precision such as 0.9')
+        return self
+
+    @property
+    def patterns(self) -> list[str]:
+        return [pattern for each in self.templates for pattern in each.patterns] + [self.never] * bool(self.never)
 
 
 class Wording(_Record):
@@ -54,23 +88,71 @@ class Playbook(_Record):
     languages: tuple[LanguageCode, ...] = ()
     """The main language comes first."""
     wording: dict[LanguageCode, Wording] = {}
+    always_ask: dict[str, str] = {}
+    """Patterns that bar all sending, by name. One replaces the built-in of its name; an empty one removes it."""
+    concepts: dict[ConceptName, str] = {}
+    stems: dict[LanguageCode, dict[str, str]] = {}
+    """The organisation's own entries in the dictionary: each form with its stem."""
     answers: dict[AnswerId, Answer] = {}
     removed: tuple[str, ...] = ()
     """Former answers, which the labels of old examples must not bring back."""
 
+    @field_validator("stems")
+    @classmethod
+    def _in_lower_case(cls, stems: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        return {code: {form.lower(): stem.lower() for form, stem in own.items()} for code, own in stems.items()}
+
+    @model_validator(mode="after")
+    def _has_sound_patterns(self) -> Self:
+        linker = self.linker
+        for pattern in self.patterns():
+            linker.link(pattern)
+        return self
+
+    @property
+    def linker(self) -> Linker:
+        return linker_for(self.concepts)
+
+    @property
+    def always_ask_in_force(self) -> dict[str, str]:
+        return _built_in_always_ask() | self.always_ask
+
+    def patterns(self) -> Iterator[str]:
+        yield from filter(None, self.always_ask_in_force.values())
+        for answer in self.answers.values():
+            if answer.templates or answer.never:
+                yield from answer.patterns
+
+    def revision(self, id_: str) -> str:
+        """Changes with what a customer would read, and with who gets it. Earlier confirmations then no longer apply."""
+        answer = self.answers[id_]
+        shown = sorted((language, *each.questions[:1], each.text) for language, each in answer.variants.items())
+        patterns = answer.patterns
+        if patterns:
+            patterns += [self.concepts[name] for name in sorted(self.linker.concepts_in(patterns))]
+        return digest(*(part for parts in shown for part in parts), *(" ".join(each.split()) for each in patterns))[:8]
+
     def merge(self, other: "Playbook") -> "Playbook":
-        """This playbook, with the other's answers and wording in place of any of the same name."""
-        answers = self.answers | other.answers
-        return Playbook(
+        """This playbook, with all that the other names in place of its own."""
+        asks = (self.always_ask | other.always_ask).items()
+        return self.changed(
             languages=tuple(dict.fromkeys(self.languages + other.languages)),
             wording=self.wording | other.wording,
-            answers=answers,
-            removed=tuple(id_ for id_ in dict.fromkeys(self.removed + other.removed) if id_ not in answers),
+            always_ask={name: text for name, text in asks if text != _built_in_always_ask().get(name, "")},
+            concepts=self.concepts | other.concepts,
+            stems=self.stems | other.stems,
+            answers=self.answers | other.answers,
+            removed=self.removed + other.removed,
         )
 
+    def changed(self, **parts: Any) -> "Playbook":
+        parts = dict(self) | parts
+        removed = tuple(id_ for id_ in dict.fromkeys(parts["removed"]) if id_ not in parts["answers"])
+        return Playbook.model_validate(parts | {"removed": removed})
+
     def with_answers(self, answers: dict[str, Answer]) -> "Playbook":
-        return self.merge(Playbook(answers=answers))
+        return self.changed(answers=self.answers | answers) if answers else self
 
     def without(self, *ids: str) -> "Playbook":
         answers = {id_: each for id_, each in self.answers.items() if id_ not in ids}
-        return self.model_copy(update={"answers": answers}).merge(Playbook(removed=ids))
+        return self.changed(answers=answers, removed=self.removed + ids)

@@ -10,6 +10,7 @@ from replydesk.records.decision import (
     NearExample,
     NearQuestion,
     TeamGuess,
+    TemplateMatch,
 )
 from replydesk.records.message import NONE, Attachment, Example, FaqEntry, Kind, Message, Remark, answer_labels, digest
 
@@ -30,6 +31,7 @@ __all__ = [
     "NearQuestion",
     "Remark",
     "TeamGuess",
+    "TemplateMatch",
     "answer_labels",
     "digest",
 ]

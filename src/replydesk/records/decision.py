@@ -35,7 +35,17 @@ class DecidingWords:
     words: list[str]
 
 
-Evidence = NearExample | NearQuestion | DecidingWords
+@dataclass(frozen=True, slots=True)
+class TemplateMatch:
+    """One of the answer's templates accepts the message."""
+
+    kind: Literal["template"] = field(default="template", init=False)
+    number: int
+    """Counted from 1."""
+    words: list[str]
+
+
+Evidence = NearExample | NearQuestion | DecidingWords | TemplateMatch
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from replydesk.errors import DeskError
 from replydesk.files import replacing
 from replydesk.playbook import Playbook
-from replydesk.playbook.folder import write_playbook
+from replydesk.playbook.folder import PLAYBOOK_FILE, write_playbook
 from replydesk.records import NONE, Example
 
 EXAMPLES_FILE = "examples.jsonl"
@@ -18,7 +18,7 @@ def write_export(playbook: Playbook, examples: Iterable[Example], folder: Path, 
     if not overwrite and folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise DeskError(f"{folder}: this exists, and may hold edits. Name a new folder, or give --overwrite.")
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    write_playbook(playbook, folder)
+    write_playbook(playbook, folder / PLAYBOOK_FILE)
     with replacing(folder / EXAMPLES_FILE) as file:
         file.writelines(json.dumps(_row(example), ensure_ascii=False).encode() + b"\n" for example in examples)
 

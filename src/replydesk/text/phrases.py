@@ -14,12 +14,16 @@ def _files(name: str) -> list[dict[str, list[str]]]:
     return [tomllib.loads(path.read_text("utf-8")) for path in sorted(_LANGUAGES.glob(f"*/{name}.toml"))]
 
 
+def listed(file: str, *keys: str) -> list[str]:
+    """The phrases under these keys, in every language."""
+    return list(dict.fromkeys(phrase for language in _files(file) for key in keys for phrase in language.get(key, [])))
+
+
 def any_of(file: str, *keys: str) -> str:
     """A regular expression for the phrases under these keys, in every language."""
-    phrases = dict.fromkeys(phrase for language in _files(file) for key in keys for phrase in language.get(key, []))
     # Grouped by their first letter, most are ruled out at once: `re` would try them one by one.
     by_start = defaultdict(list)
-    for phrase in phrases:
+    for phrase in listed(file, *keys):
         start = phrase[0] if re.match(r"\w(?![?*+{])", phrase) else ""
         by_start[start].append(phrase[len(start) :])
     return "(?:{})".format("|".join(f"{start}(?:{'|'.join(ends)})" for start, ends in by_start.items()))

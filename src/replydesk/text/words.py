@@ -2,11 +2,41 @@
 
 import re
 import unicodedata
+from functools import cache
 
-# Scripts without spaces, and junk, come in endless runs: these are cut into pieces.
-_WORD = re.compile(r"[^\W_]{1,40}")
+from replydesk.text.phrases import listed
+
+# Chinese and Japanese have no spaces, so each character is a word. Other endless runs are cut into pieces.
+_IDEOGRAPHS = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
+_WORD = re.compile(f"[^\\W_{_IDEOGRAPHS}]{{1,40}}(?:'[tT]\\b)?|[{_IDEOGRAPHS}]")
+_ASCII_WORD = re.compile(r"[a-zA-Z0-9]{1,40}(?:'[tT]\b)?")
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_APOSTROPHE = re.compile("[’´`]")
+
+
+def normalise(text: str) -> str:
+    """One spelling for what looks the same."""
+    if text.isascii():
+        return text.replace("`", "'")
+    return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))
+
+
+def tokens(normalised: str) -> list[str]:
+    """The words and numbers as they are written, with "haven't" as "have" and "not"."""
+    found = (_ASCII_WORD if normalised.isascii() else _WORD).findall(normalised)
+    contractions = _contractions()
+    if contractions.keys().isdisjoint(found):
+        return found
+    return [word for token in found for word in contractions.get(token, (token,))]
 
 
 def words(text: str) -> list[str]:
     """The lower-case words and numbers of a text, in order."""
-    return _WORD.findall(unicodedata.normalize("NFKC", text).lower())
+    return tokens(normalise(text).lower())
+
+
+@cache
+def _contractions() -> dict[str, list[str]]:
+    pairs = (entry.split("=") for entry in listed("sentences", "contractions"))
+    cases = (str.lower, str.capitalize, str.upper)
+    return {case(form): full.split() for forms, full in pairs for form in forms.split() for case in cases}

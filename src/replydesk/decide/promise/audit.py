@@ -22,6 +22,8 @@ class Claim:
     marks: tuple[str, ...] = ()
     """Shared with messages of the same thread, and with near-duplicates."""
     already_learned: bool = False
+    stated_precisions: tuple[float, ...] = ()
+    """One for each subject, where an admin lets templates send without proof."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -1,6 +1,7 @@
 """Rules on each claim: may it be sent, and is it drawn for an audit?"""
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from replydesk.decide.promise.traffic import Traffic
 from replydesk.records import digest
 
 _RAISED_AUDIT_RATE, _PROVING_AUDIT_RATE = 0.3, 0.5
+_ERRORS_PER_STATED_WINDOW = 5
 
 
 class Standing(NamedTuple):
@@ -25,19 +27,28 @@ class Standing(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    threshold: float | None
-    lacking: dict[str, int]
-    """How many more right verdicts each unconfirmed subject needs."""
-    sendable: bool
     is_repeat: bool
     """One of its thread or its near-duplicates has been audited or learned."""
     is_refuted: bool
     """One of those got the same reply, and a person judged it wrong."""
+    sendable: bool = False
+    threshold: float | None = None
+    lacking: Mapping[str, int] = {}
+    """How many more right verdicts each unconfirmed subject needs."""
+    under_stated: Mapping[str, float] = {}
+    """The audited precision of each subject that is under its stated one."""
     audit: Audit | None = None
 
     @property
     def sends(self) -> bool:
         return self.sendable and not self.audit
+
+
+class _Draw(NamedTuple):
+    probability: float
+    least_probability: float
+    subjects: tuple[str, ...] = ()
+    pooled: bool = False
 
 
 class Promise:
@@ -48,20 +59,28 @@ class Promise:
         """By message key: its latest audit's number, and the subjects of the claim."""
         self._refuted: Counter[tuple[str, tuple[str, ...]]] = Counter()
         self._audited_marks: set[str] = set()
+        self._audits_of: dict[str, list[int]] = {}
 
     def rule(self, key: str, claim: Claim, now: datetime) -> Ruling:
         """Changes nothing: `record` makes the ruling count."""
+        refuted = any(self._refuted[mark, claim.subjects] for mark in claim.marks)
+        first = not claim.already_learned and self._audited_marks.isdisjoint(claim.marks)
+        rule = self._by_statement if claim.stated_precisions else self._by_proof
+        ruling, draw = rule(claim, Ruling(is_repeat=not first, is_refuted=refuted), now)
+        if self._is_open(key):  # The same message again: it stays with the person who has it.
+            return ruling._replace(audit=self._ledger.audits[self._audited[key][0]])
+        if self._draw(key) >= draw.probability:
+            return ruling
+        due = now + self.terms.audit_time
+        audit = Audit(score=claim.score, marks=claim.marks, first_of_its_group=first, due=due, **draw._asdict())
+        return ruling._replace(audit=audit)
+
+    def _by_proof(self, claim: Claim, ruling: Ruling, now: datetime) -> tuple[Ruling, _Draw]:
         tally = self._ledger.tally(now)
         threshold = tally.threshold
         credits = {subject: tally.credit.get(subject, 0) for subject in claim.subjects}
         lacking = {subject: CONFIRMATIONS - credit for subject, credit in credits.items() if credit < CONFIRMATIONS}
-        refuted = any(self._refuted[mark, claim.subjects] for mark in claim.marks)
-        sendable = threshold is not None and claim.score >= threshold and not lacking and not refuted
-        first = not claim.already_learned and self._audited_marks.isdisjoint(claim.marks)
-        ruling = Ruling(threshold, lacking, sendable, not first, refuted)
-        if self._is_open(key):  # The same message again: it stays with the person who has it.
-            return ruling._replace(audit=self._ledger.audits[self._audited[key][0]])
-
+        sendable = threshold is not None and claim.score >= threshold and not lacking and not ruling.is_refuted
         # The fault is taken to lie with what is unconfirmed, so a bad answer cannot spoil a language's record.
         subjects = tuple(lacking or credits) if claim.score >= (threshold or tally.usual_threshold) else ()
         pooled = all(map(tally.is_pooled, credits)) and claim.score >= tally.thresholds[-1]
@@ -69,26 +88,31 @@ class Promise:
         if sendable:
             probability = max(least, _RAISED_AUDIT_RATE * self._is_wary(tally, credits))
         else:
-            probability = float(first and (pooled or bool(subjects)))
-        if self._draw(key) >= probability:
-            return ruling
-        audit = Audit(
-            score=claim.score,
-            marks=claim.marks,
-            subjects=subjects,
-            pooled=pooled,
-            first_of_its_group=first,
-            probability=probability,
-            least_probability=least,
-            due=now + self.terms.audit_time,
-        )
-        return ruling._replace(audit=audit)
+            probability = float(not ruling.is_repeat and (pooled or bool(subjects)))
+        ruling = ruling._replace(threshold=threshold, lacking=lacking, sendable=sendable)
+        return ruling, _Draw(probability, least, subjects, pooled)
+
+    def _by_statement(self, claim: Claim, ruling: Ruling, now: datetime) -> tuple[Ruling, _Draw]:
+        """These audits count for nothing in the proof: the answer's latest ones are all that it is judged by."""
+        under, is_wary = {}, False
+        for subject, stated in zip(claim.subjects, claim.stated_precisions, strict=True):
+            window = round(_ERRORS_PER_STATED_WINDOW / (1 - stated))
+            verdicts = self._ledger.latest(self._audits_of.get(subject, []), window, now)
+            if verdicts and (shown := sum(verdicts) / len(verdicts)) < stated:
+                under[subject] = shown
+            is_wary |= len(verdicts) < 2 * CONFIRMATIONS or not verdicts[0] or self._traffic.is_surging(subject)
+        sendable = not under and not ruling.is_refuted
+        rate = max(self.terms.audit_rate, _RAISED_AUDIT_RATE * is_wary) if sendable else float(not ruling.is_repeat)
+        return ruling._replace(under_stated=under, sendable=sendable), _Draw(rate, rate)
 
     def record(self, key: str, subjects: tuple[str, ...], audit: Audit | None) -> None:
         self._traffic.add(subjects)
         if audit and not self._is_open(key):
-            self._audited[key] = self._ledger.add(audit), subjects
+            number = self._ledger.add(audit)
+            self._audited[key] = number, subjects
             self._audited_marks.update(audit.marks)
+            for subject in subjects:
+                self._audits_of.setdefault(subject, []).append(number)
 
     def resolve(self, key: str, right: bool) -> None:
         number, subjects = self._audited[key]

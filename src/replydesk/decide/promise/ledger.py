@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right, insort
 from datetime import UTC, datetime
+from itertools import islice
 
 from replydesk.decide.promise.audit import Audit, Terms
 from replydesk.decide.promise.tally import Tally
@@ -35,6 +36,11 @@ class Ledger:
 
     def overdue(self, now: datetime) -> int:
         return bisect_right(self._open, now, key=lambda entry: entry[0])
+
+    def latest(self, numbers: list[int], most: int, now: datetime) -> list[bool]:
+        """The verdicts on these audits, newest first. An overdue one counts as wrong."""
+        settled = (n for n in reversed(numbers) if n in self.verdicts or self.audits[n].due <= now)
+        return [self.verdicts.get(number, False) for number in islice(settled, most)]
 
     def tally(self, now: datetime) -> Tally:
         start, end = sorted((self.overdue(self._as_of), self.overdue(now)))

@@ -1,0 +1,1 @@
+"""Proposals drawn from labelled mail. Nothing is used before a person accepts it."""

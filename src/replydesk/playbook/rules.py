@@ -1,0 +1,91 @@
+"""Applies a playbook's patterns to messages."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from replydesk.patterns import Matcher, Scan
+from replydesk.patterns.corpus import Corpus
+from replydesk.patterns.steps import word_sets
+from replydesk.playbook.model import Playbook, Template
+from replydesk.records import TemplateMatch
+from replydesk.text.language import detect
+from replydesk.text.vocabulary import Vocabulary
+from replydesk.text.words import words
+
+
+class Findings(NamedTuple):
+    accepted: dict[str, TemplateMatch]
+    """By answer: the first of its templates that accepts."""
+    never: dict[str, list[str]]
+    """By answer: the words that bar sending it."""
+    always_ask: dict[str, list[str]]
+    """By name: the words that bar all sending."""
+
+
+class Rules:
+    def __init__(self, playbook: Playbook, languages: Sequence[str] = ()) -> None:
+        self.playbook, self.languages = playbook, tuple(languages or playbook.languages)
+        self._vocabularies: dict[str | None, Vocabulary] = {}
+        self._matcher = Matcher(playbook.patterns(), playbook.linker, self.vocabulary)
+        self._always_ask = playbook.always_ask_in_force
+        self._nevers = {id_: answer.never for id_, answer in playbook.answers.items() if answer.never}
+        self._templates: defaultdict[str, list[tuple[str, int, Template]]] = defaultdict(list)
+        for id_, answer in playbook.answers.items():
+            for number, template in enumerate(answer.templates, 1):
+                self._templates[template.required].append((id_, number, template))
+
+    @property
+    def has_templates(self) -> bool:
+        return bool(self._templates)
+
+    def vocabulary(self, language: str | None) -> Vocabulary:
+        """A text that is too short to tell is read in the main language, and one in a foreign language plainly."""
+        language = language or next(iter(self.languages), None)
+        known = language if language in self.languages else None
+        if known not in self._vocabularies:
+            self._vocabularies[known] = Vocabulary(known, self._own_words, self.playbook.stems.get(known or ""))
+        return self._vocabularies[known]
+
+    def language_of(self, text: str) -> str | None:
+        return detect(text, self.languages) if text else None
+
+    def scan(self, text: str) -> Scan:
+        return self._matcher.scan(text, self.language_of(text))
+
+    def corpus(self, texts: Iterable[str]) -> Corpus:
+        return Corpus((text, self.vocabulary(self.language_of(text))) for text in texts)
+
+    def find(self, text: str, language: str | None) -> Findings:
+        scan = self._matcher.scan(text, language)
+        if not scan.matching:
+            return Findings({}, {}, {})
+        accepted = {
+            id_: TemplateMatch(number, scan.words(template.required))
+            for id_, (number, template) in self.accepting(scan).items()
+        }
+        return Findings(accepted, _matched(scan, self._nevers.items()), _matched(scan, self._always_ask.items()))
+
+    def accepting(self, scan: Scan) -> dict[str, tuple[int, Template]]:
+        """By answer: the first of its templates that accepts, with its number."""
+        matched = (each for pattern in scan.matching for each in self._templates.get(pattern, ()))
+        accepted: dict[str, tuple[int, Template]] = {}
+        for id_, number, template in sorted(matched):
+            if template.forbidden not in scan.matching:
+                accepted.setdefault(id_, (number, template))
+        return accepted
+
+    @cached_property
+    def _own_words(self) -> set[str]:
+        """What the organisation wrote is rightly spelled, also where no dictionary has it."""
+        variants = [variant for answer in self.playbook.answers.values() for variant in answer.variants.values()]
+        written = words("\n".join(text for each in variants for text in (*each.questions, each.text)))
+        patterns = [pattern for answer in self.playbook.answers.values() for pattern in answer.patterns]
+        steps = tuple(step for pattern in patterns for step in self.playbook.linker.link(pattern))
+        whole = (word.text for each in word_sets(steps) for word in each if word.kind != "stem")
+        return {*written, *whole, *(form for own in self.playbook.stems.values() for form in own)}
+
+
+def _matched(scan: Scan, patterns: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    return {name: scan.words(pattern) for name, pattern in patterns if pattern in scan.matching}

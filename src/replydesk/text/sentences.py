@@ -1,0 +1,65 @@
+"""Splitting text into paragraphs and sentences."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from replydesk.text.phrases import listed
+from replydesk.text.words import normalise, tokens
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
+_STOP = re.compile(r"[.?!。؟।\n][.?!。؟।\"'”»)]*+\s*+")
+_LONGEST_ABBREVIATION = 12
+
+
+class Sentence(NamedTuple):
+    text: str
+    words: list[str]
+    """As they are written, but the first in lower case: a capital elsewhere hints at a name."""
+
+
+Paragraph = list[Sentence]
+
+
+def paragraphs(text: str) -> list[Paragraph]:
+    return list(filter(None, map(_sentences, _BLANK_LINE.split(normalise(text)))))
+
+
+def _sentences(paragraph: str) -> Paragraph:
+    sentences, start = [], 0
+    ends = [stop.end() for stop in _STOP.finditer(paragraph) if _ends_sentence(paragraph, *stop.span())]
+    for end in (*ends, len(paragraph)):
+        text, start = paragraph[start:end].strip(), end
+        if words := tokens(text):
+            words[0] = words[0].lower()
+            sentences.append(Sentence(text, words))
+    return sentences
+
+
+def _ends_sentence(text: str, start: int, end: int) -> bool:
+    mark, following = text[start:end], text[end : end + _LONGEST_ABBREVIATION]
+    if mark[0] == "\n":
+        return not following[:1].islower()
+    if mark[0] != "." or mark[1:2] == ".":
+        return mark[-1].isspace() or not following[:1].islower()
+    word = text[max(start - _LONGEST_ABBREVIATION, 0) : start].rpartition(" ")[2].lstrip("(")
+    if mark == ".":  # As in example.org or 3.50, unless a space was forgotten.
+        return word[-2:].isalpha() and word.islower() and following[:2].istitle() and _is_word(following)
+    if word.isdigit():
+        return len(word) > 2 or not (following[:1].islower() or following.startswith(_after_ordinals()))
+    is_initial = word[-1:].isalpha() and word[-2:-1] in ("", ".") and word not in ("I", "i")
+    return not is_initial and word.lower() not in _abbreviations()
+
+
+def _is_word(following: str) -> bool:
+    return following[1:2] != "." and "@" not in following
+
+
+@cache
+def _abbreviations() -> frozenset[str]:
+    return frozenset(listed("sentences", "abbreviations"))
+
+
+@cache
+def _after_ordinals() -> tuple[str, ...]:
+    return tuple(listed("sentences", "after_ordinals"))
