@@ -23,6 +23,24 @@ class Row(NamedTuple):
         return f"  {self.name:52} {figures} {self.other / self.ours:7.1f}x  {verdict}"
 
 
+class Share(NamedTuple):
+    """More is better. `others` are the shares that other methods reach, and `target` is the least that will do."""
+
+    name: str
+    ours: float
+    others: tuple[tuple[str, float], ...] = ()
+    target: float = 0
+
+    @property
+    def is_met(self):
+        return self.ours >= self.target
+
+    def __str__(self):
+        verdict = f"target {self.target:.4f} {'met' if self.is_met else 'MISSED'}" if self.target else ""
+        others = "".join(f", {name} {share:.4f}" for name, share in self.others)
+        return f"  {self.name:52} {self.ours:9.4f}{others}  {verdict}"
+
+
 def milliseconds(function, *arguments):
     start = time.perf_counter()
     function(*arguments)

@@ -14,7 +14,10 @@ from replydesk.progress import working
 from replydesk.records import digest
 from replydesk.text.lexicon.profile import Profile
 
-_FORMAT = "1"
+LEAST_COUNTED = "?"
+"""Has the entry of a word that is just common enough to be counted."""
+
+_FORMAT = "4"
 _PACKAGES = ("simplemma", "wordfreq", "marisa-trie")
 
 
@@ -23,21 +26,23 @@ class Entry(NamedTuple):
     """The logarithm of the word's uses in a billion words: 7 for "the", 3 for "overdraft", 0 if it was never seen."""
     stems: tuple[str, ...] = ()
     """The most frequent first. Names, loans and misspellings that were only counted have none."""
+    has_other_forms: bool = False
 
 
 _UNKNOWN = Entry()
 
 
 class Lexicon:
-    """Its keys are "word TAB zipf stems", "~skeleton" and "~skeleton TAB word"."""
+    """Its keys are "word TAB entry", "~skeleton" and "~skeleton TAB word"."""
 
     def __init__(self, trie: Trie) -> None:
         self._trie = trie
+        self.least_counted_zipf = self[LEAST_COUNTED].zipf
 
     def __getitem__(self, word: str) -> Entry:
         for key in self._trie.keys(f"{word}\t"):
-            zipf, *stems = key[len(word) + 1 :].split(" ")
-            return Entry(int(zipf) / 10, tuple(stem or word for stem in stems))
+            zipf, has_other_forms, *stems = key[len(word) + 1 :].split(" ")
+            return Entry(int(zipf) / 10, tuple(stem or word for stem in stems), has_other_forms == "1")
         return _UNKNOWN
 
     def spelt_like(self, skeletons: Iterable[str]) -> list[str]:
@@ -46,8 +51,9 @@ class Lexicon:
         return [key[len(start) + 1 :] for start in found for key in self._trie.keys(f"{start}\t")]
 
 
-def entry_key(word: str, zipf: float, stems: Iterable[str]) -> str:
-    return " ".join([f"{word}\t{round(zipf * 10)}", *("" if stem == word else stem for stem in stems)])
+def entry_key(word: str, entry: Entry) -> str:
+    stems = "".join([" " if stem == word else f" {stem}" for stem in entry.stems])
+    return f"{word}\t{round(entry.zipf * 10)} {entry.has_other_forms:d}{stems}"
 
 
 def spelling_keys(word: str, skeleton: str) -> tuple[str, str]:
@@ -55,21 +61,17 @@ def spelling_keys(word: str, skeleton: str) -> tuple[str, str]:
     return f"~{skeleton}", f"~{skeleton}\t{word}"
 
 
-def load_lexicon(profile: Profile) -> Lexicon:
-    return _load(profile.model_dump_json(include={"dictionary", "frequencies", "stemmer", "spellings"}))
-
-
 @cache
-def _load(recipe: str) -> Lexicon:
-    profile = Profile.model_validate_json(recipe)
+def load_lexicon(profile: Profile) -> Lexicon:
+    recipe = repr((profile.dictionary, profile.frequencies, profile.spellings))
     name = f"{profile.dictionary}-{digest(_FORMAT, recipe, *map(version, _PACKAGES))}.marisa"
     path = user_cache_path("replydesk") / "words" / name
     with suppress(RuntimeError):  # How marisa says that a file is missing or damaged.
         return Lexicon(Trie().mmap(str(path)))
     with working(f"Preparing the dictionary ({profile.dictionary})"):
-        from replydesk.text.lexicon.building import keys
+        from replydesk.text.lexicon.building import Sources
 
-        trie = Trie(keys(profile))
+        trie = Trie(Sources(profile).keys())
     with suppress(OSError), replacing(path) as file:
         file.write(trie.tobytes())
     return Lexicon(trie)

@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator
 _LANGUAGES = Path(__file__).parent.with_name("languages")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _REPEATS = re.compile(r"(.)(?=\1)")
+_SHORTEST_ROOT = 3
 
 Words = Annotated[tuple[str, ...], BeforeValidator(str.split)]
 
@@ -32,25 +33,36 @@ class Profile(BaseModel, frozen=True, extra="forbid"):
     nouns_have_capitals: bool = False
     endings: Words = ()
     base_endings: Words = ()
-    spellings: dict[str, str] = {}
+    doubtful_endings: Words = ()
+    spellings: dict[str, Words] = {}
     compounds: Compounding | None = None
     stems: dict[str, Words] = {}
 
-    def plain(self, word: str) -> str:
-        """Without diacritics, and the same for every way of doing without them: "für", "fuer" and "fur"."""
-        for written, plain in self._plain_spellings:
-            word = word.replace(written, plain)
-        return _without_accents(word)
+    def bases(self, word: str) -> list[str]:
+        """All that a word could be an inflection of, to go by its last letters."""
+        if not (word.isalpha() and word.endswith(self.endings)):
+            return []
+        cut = [word.removesuffix(ending) for ending in self.endings if word.endswith(ending)]
+        roots = [root for root in cut if len(root) >= _SHORTEST_ROOT]
+        undoubled = [root[:-1] for root in roots if root[-1] == root[-2] and len(root) > _SHORTEST_ROOT]
+        return [*roots, *undoubled, *(root + ending for root in roots for ending in self.base_endings)]
+
+    def stripped(self, word: str) -> set[str]:
+        """How people write a word on a keyboard that lacks its letters: "fuer" and "fur"."""
+        return {word} if word.isascii() else {_without_accents(word.translate(table)) for table in self._keyboards}
 
     def skeleton(self, word: str) -> str:
         """What is left of a word without the two things most often got wrong: diacritics and double letters."""
-        return _REPEATS.sub("", self.plain(word))
+        for letter, spellings in self.spellings.items():
+            word = word.replace(letter, spellings[0]).replace(spellings[0], spellings[-1])
+        return _REPEATS.sub("", _without_accents(word))
 
     @cached_property
-    def _plain_spellings(self) -> list[tuple[str, str]]:
-        bases = {letter: _without_accents(letter) for letter in self.spellings}
-        spellings = self.spellings.items()
-        return [(spelt, bases[letter]) if bases[letter] != letter else (letter, spelt) for letter, spelt in spellings]
+    def _keyboards(self) -> list[dict[int, str]]:
+        return [{ord(letter): spellings[at] for letter, spellings in self.spellings.items()} for at in (0, -1)]
+
+    def __hash__(self) -> int:
+        return hash(self.dictionary)  # The tables cannot be hashed.
 
 
 def _without_accents(word: str) -> str:

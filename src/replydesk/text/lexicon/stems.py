@@ -7,7 +7,9 @@ from replydesk.text.lexicon.compounds import Compounds
 from replydesk.text.lexicon.profile import Profile
 from replydesk.text.lexicon.rules import rule_stemmer
 
-_SHORTEST_BASE = 3
+# Shorter words that the dictionary lacks are mostly names, whose last letters are no ending.
+_SHORTEST_GUESS = 5
+_ZIPF_OF_A_SURE_STEM = 3
 
 
 class Stems:
@@ -22,21 +24,47 @@ class Stems:
     def families(self, word: str) -> frozenset[str]:
         if word in self._own or not word.isalpha():
             return frozenset({word, self.stem(word)})
-        if stems := self._listed(word):
-            return frozenset({word, *stems})
-        return frozenset({word, *self._by_last_part(word), *self._bases(word), self._by_rule(word)})
+        entry = self._lexicon[word]
+        if entry.stems:
+            return frozenset({word, *self._listed(word), *(() if entry.has_other_forms else self._stems_by_rule(word))})
+        bases = (base for base in self._profile.bases(word) if self._is_plausible(word, base))
+        return frozenset({word, *(self._by_last_part(word) or [self._guess(word)]), *bases})
 
     def _listed(self, word: str) -> list[str]:
-        return [self._own[word]] if word in self._own else list(self._lexicon[word].stems)
+        if word in self._own:
+            return [self._own[word]]
+        stems = list(self._lexicon[word].stems)
+        if stems and word.endswith(self._profile.doubtful_endings) and not self._has_sure_stem(word, stems):
+            return sorted([*stems, *self._stems_by_rule(word)], key=self._zipf, reverse=True)
+        return stems
+
+    def _has_sure_stem(self, word: str, stems: list[str]) -> bool:
+        """Not so for "closing", which is listed as its own stem, or "cancelled", which has the rare "cancell"."""
+        return any(stem != word and self._zipf(stem) >= _ZIPF_OF_A_SURE_STEM for stem in stems)
 
     def _by_last_part(self, word: str) -> list[str]:
         last = self._compounds.parts(word)[-1]
-        return [word.removesuffix(last) + stem for stem in self._listed(last)]
+        if last == word:
+            return []
+        return [word.removesuffix(last) + stem for stem in self._listed(last) or [self._guess(last)]]
 
     def _guess(self, word: str) -> str:
-        if not word.isalpha() or self._lexicon[word].zipf:
-            return word
-        return self._by_rule(word)
+        """The commonest of the word and its bases, if any of them was counted. Else the rule stemmer has the say."""
+        bases = [base for base in self._profile.bases(word) if len(base) >= _SHORTEST_GUESS]
+        commonest = max([word, *bases], key=self._zipf)
+        return self._by_rule(word) if bases and not self._zipf(commonest) else commonest
 
-    def _bases(self, word: str) -> list[str]:
-        return []
+    def _stems_by_rule(self, word: str) -> list[str]:
+        """Stems in the dictionary that it does not connect with the word."""
+        bases = (base for base in self._profile.bases(word) if self._rules_agree(word, base))
+        return [base for base in bases if base in self._lexicon[base].stems]
+
+    def _is_plausible(self, word: str, base: str) -> bool:
+        is_made_up = not (word.startswith(base) or self._zipf(base))
+        return self._rules_agree(word, base) or (len(base) >= _SHORTEST_GUESS and not is_made_up)
+
+    def _rules_agree(self, word: str, base: str) -> bool:
+        return self._by_rule(word) in (base, self._by_rule(base))
+
+    def _zipf(self, word: str) -> float:
+        return self._lexicon[word].zipf
