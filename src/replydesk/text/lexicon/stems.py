@@ -35,7 +35,8 @@ class Stems:
             return [self._own[word]]
         stems = list(self._lexicon[word].stems)
         if stems and word.endswith(self._profile.doubtful_endings) and not self._has_sure_stem(word, stems):
-            return sorted([*stems, *self._stems_by_rule(word)], key=self._zipf, reverse=True)
+            by_rule = sorted(self._stems_by_rule(word), key=self._zipf, reverse=True)
+            return [*stems, *by_rule] if stems[0] == word else [*by_rule, *stems]
         return stems
 
     def _has_sure_stem(self, word: str, stems: list[str]) -> bool:
