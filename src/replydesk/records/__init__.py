@@ -9,6 +9,7 @@ from replydesk.records.decision import (
     Inquiry,
     NearExample,
     NearQuestion,
+    Readings,
     TeamGuess,
     TemplateMatch,
 )
@@ -29,6 +30,7 @@ __all__ = [
     "Message",
     "NearExample",
     "NearQuestion",
+    "Readings",
     "Remark",
     "TeamGuess",
     "TemplateMatch",

@@ -45,7 +45,16 @@ class TemplateMatch:
     words: list[str]
 
 
-Evidence = NearExample | NearQuestion | DecidingWords | TemplateMatch
+@dataclass(frozen=True, slots=True)
+class Readings:
+    """How the noisy words of the message were read."""
+
+    kind: Literal["readings"] = field(default="readings", init=False)
+    words: dict[str, str]
+    """From what was written to what was taken to be meant."""
+
+
+Evidence = NearExample | NearQuestion | DecidingWords | TemplateMatch | Readings
 
 
 @dataclass(frozen=True, slots=True)

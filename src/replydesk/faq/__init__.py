@@ -1,0 +1,1 @@
+"""Finding the entry of an FAQ that a message asks for."""

@@ -1,0 +1,32 @@
+"""What every retriever offers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol
+
+from replydesk.records import Candidate
+
+
+class Entry(NamedTuple):
+    """An answer in one language."""
+
+    id: str
+    language: str
+    questions: tuple[str, ...]
+    text: str
+
+
+class Query(NamedTuple):
+    text: str
+    language: str | None
+
+
+Abbreviations = Mapping[str, Mapping[str, str]]
+"""The desk's own, by language: each in lower case, with what it stands for."""
+
+
+class Retriever(Protocol):
+    def update(self, entries: Sequence[Entry], abbreviations: Abbreviations) -> None:
+        """From now on, search these entries. Only those that are new or changed cost time."""
+
+    def rank(self, queries: Sequence[Query], best: int) -> Iterator[list[Candidate]]:
+        """For each query, the best answers, each once. Changes nothing."""
