@@ -13,7 +13,8 @@ from replydesk.playbook.folder import read_playbook
 from replydesk.tables import ROLES
 
 DOCS = Path(__file__).parent.parent / "docs"
-COMMANDS = get_command(app).commands
+COMMANDS = dict(get_command(app).commands)
+COMMANDS |= {f"patterns {name}": command for name, command in COMMANDS["patterns"].commands.items()}
 OPTIONS = {name for command in COMMANDS.values() for each in command.params for name in each.opts if name[0] == "-"}
 
 
@@ -43,6 +44,11 @@ def test_the_library_examples_run(tmp_path, monkeypatch):
     assert examples
     for example in examples:
         exec(example, {})
+
+
+def test_the_pattern_example_passes_its_check(run):
+    Path("playbook.toml").write_text('languages = ["en"]\n' + blocks("patterns.md", "toml")[0])
+    assert run("patterns", "check", "playbook.toml").out == "1 template with 2 examples: 0 errors, 0 warnings.\n"
 
 
 def test_the_playbook_example_is_valid(tmp_path):

@@ -1,14 +1,15 @@
-from replydesk.evaluate.metrics import Outcome, score
-from replydesk.records import Candidate, Decision
+from replydesk import read_text
+from replydesk.evaluate.metrics import score
+from replydesk.evaluate.outcomes import Outcome
+from replydesk.records import Candidate
 
 
 def outcome(truth, answers, ranked, best_score):
-    blank = dict.fromkeys(Decision.__slots__)
     candidates = [Candidate(id_, best_score / (rank + 1), []) for rank, id_ in enumerate(ranked)]
-    return Outcome(tuple(truth), Decision(**blank | {"answers": list(answers), "candidates": candidates}))
+    return Outcome(read_text(""), tuple(truth), list(answers), candidates)
 
 
-def test_figures_worked_out_by_hand():
+def test_figures_of_a_worked_case():
     evaluation = score(
         [
             outcome("a", "a", "abc", 0.9),

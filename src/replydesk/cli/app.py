@@ -3,15 +3,27 @@
 import io
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from replydesk.cli import patterns
+from replydesk.cli.options import (
+    SOURCE_HELP,
+    Client,
+    Columns,
+    Encoder,
+    Folder,
+    Json,
+    Report,
+    Source,
+    Sources,
+    Texts,
+    given_messages,
+    reader,
+    require_labels,
+)
 from replydesk.errors import DeskError
-
-if TYPE_CHECKING:
-    from replydesk.decide.settings import Settings
-    from replydesk.sources import Reader
 
 app = typer.Typer(
     help="Answers a contact centre's messages, and sends by itself only what it has proved.",
@@ -20,20 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-_SOURCE_HELP = (
-    "A table (CSV, TSV, xlsx, JSON Lines), a mail file, an mbox, a Maildir, a folder, or - for standard input."
-)
-Folder = Annotated[Path, typer.Argument(metavar="DIR", help="The desk's folder.")]
-Source = Annotated[Path, typer.Argument(metavar="SOURCE", help=_SOURCE_HELP)]
-Client = Annotated[str, typer.Option(metavar="NAME", help="Which of the clients in DIR.")]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
-Columns = Annotated[
-    list[str] | None,
-    typer.Option("--column", metavar="ROLE=NAME", help="Your name for a column, as in text=Fråga."),
-]
-Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, none, a Hugging Face model or a folder.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a web page.")]
+app.add_typer(patterns.app, name="patterns")
 
 
 @app.command()
@@ -51,19 +50,19 @@ def init(folder: Folder, client: Client = "default", encoder: Encoder = None) ->
 @app.command("import")
 def import_(
     folder: Folder,
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=_SOURCE_HELP)],
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help=SOURCE_HELP)],
     client: Client = "default",
     column: Columns = None,
-    prune: Annotated[bool, typer.Option("--prune", help="Remove the answers that the sources do not define.")] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove what the sources do not define.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Learn from an FAQ sheet, labelled examples, mail or a playbook folder. Never sends."""
+    """Learn from an FAQ sheet, examples, mail or a playbook. Never sends."""
     from replydesk.cli.intake import show_intake
     from replydesk.progress import track
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
-        items = track(_reader(column, desk.settings).read(*sources), "Reading")
+        items = track(reader(column, desk.settings).read(*sources), "Reading")
         intake = desk.learn(items, prune, note=f"import of {', '.join(source.name for source in sources)}")
         show_intake(intake, desk, as_json)
 
@@ -75,7 +74,7 @@ def export(
     client: Client = "default",
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in OUT.")] = False,
 ) -> None:
-    """Write the playbook and examples as files that import takes back."""
+    """Write the playbook and examples to files. Import takes them back."""
     from replydesk.cli.terminal import count, say
     from replydesk.sources import write_export
     from replydesk.store.desk import open_desk
@@ -88,27 +87,19 @@ def export(
 @app.command()
 def answer(
     folder: Folder,
-    sources: Annotated[list[Path] | None, typer.Argument(metavar="[SOURCE]...", help=_SOURCE_HELP)] = None,
-    text: Annotated[list[str] | None, typer.Option(help="A message to decide on.")] = None,
+    sources: Sources = None,
+    text: Texts = None,
     client: Client = "default",
     column: Columns = None,
     as_json: Json = False,
 ) -> None:
     """Decide on messages. Never sends, stores or learns."""
-    from itertools import chain
-
     from replydesk.cli.decisions import DecisionView
-    from replydesk.mail import read_text
     from replydesk.progress import track
     from replydesk.store.desk import open_desk
 
-    if not sources and not text:
-        raise DeskError('There is nothing to answer. Name a SOURCE, or give --text "a message".')
     with open_desk(folder, client) as desk:
-        messages = chain(
-            _reader(column, desk.settings, forgiving=True).messages(*sources or []), map(read_text, text or [])
-        )
-        decisions, view = desk.decide_all(messages), DecisionView(desk)
+        decisions, view = desk.decide_all(given_messages(sources, text, column, desk.settings)), DecisionView(desk)
         for decision in decisions if sys.stdout.isatty() else track(decisions, "Deciding"):
             if as_json:
                 print(decision.to_json())
@@ -124,6 +115,7 @@ def evaluate(
     column: Columns = None,
     as_json: Json = False,
     report: Report = None,
+    patterns_only: Annotated[bool, typer.Option("--patterns-only", help="Use the templates alone.")] = False,
 ) -> None:
     """Score the desk on labelled messages."""
     from replydesk.cli.scores import evaluation_view
@@ -132,9 +124,9 @@ def evaluate(
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
-        examples = list(_reader(column, desk.settings).examples(source))
-        _require_labels(source, any(example.answers is not None for example in examples))
-        evaluation = evaluate(desk, examples)
+        examples = list(reader(column, desk.settings).examples(source))
+        require_labels(source, any(example.answers is not None for example in examples))
+        evaluation = evaluate(desk, examples, patterns_only)
     if report:
         write_report(evaluation_view(evaluation), report)
     if as_json:
@@ -156,7 +148,7 @@ def replay(
     as_json: Json = False,
     report: Report = None,
 ) -> None:
-    """Run a labelled flow through a scratch desk, in order, as if live."""
+    """Run a labelled flow through a scratch desk, as if live."""
     from replydesk.cli.scores import replay_view
     from replydesk.cli.terminal import show, write_report
     from replydesk.decide.settings import Settings
@@ -170,8 +162,8 @@ def replay(
         origin = open_desk(start, client)
         origin.close()
     settings = origin.settings if origin else Settings()
-    flow = list(_reader(column, settings).examples(source))
-    _require_labels(source, any(each.answers is not None or each.team for each in flow))
+    flow = list(reader(column, settings).examples(source))
+    require_labels(source, any(each.answers is not None or each.team for each in flow))
     desk, tally = (
         scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed),
         ReplayTally(),
@@ -197,20 +189,6 @@ def demo(
     from replydesk.cli.tour import give_tour
 
     give_tour(encoder)
-
-
-def _reader(columns: list[str] | None, settings: "Settings", forgiving: bool = False) -> "Reader":
-    from replydesk.sources import Reader
-
-    pairs = [column.partition("=") for column in columns or []]
-    return Reader({role.strip().lower(): name for role, _, name in pairs}, settings.forwarders, forgiving)
-
-
-def _require_labels(source: Path, found: bool) -> None:
-    if not found:
-        raise DeskError(
-            f'{source}, row 1: no message has a label. Add a "label" column, or name it with --column label=NAME.'
-        )
 
 
 def main() -> None:

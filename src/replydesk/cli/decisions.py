@@ -5,12 +5,11 @@ from functools import cached_property
 from rich.console import Group
 from rich.padding import Padding
 from rich.panel import Panel
-from rich.table import Table
 from rich.text import Text
 
-from replydesk.cli.terminal import one_line, plain, show
+from replydesk.cli.terminal import fields, plain, shortened, show
 from replydesk.decide.desk import Desk
-from replydesk.records import DecidingWords, Decision, Evidence, NearExample, NearQuestion, TemplateMatch
+from replydesk.records import DecidingWords, Decision, Evidence, NearExample, NearQuestion, Readings, TemplateMatch
 
 _STYLES = {"send": "bold green", "draft": "bold yellow", "route": "bold cyan", "ignore": "bold dim"}
 _CANDIDATES_SHOWN = 3
@@ -23,10 +22,8 @@ class DecisionView:
         self._desk = desk
 
     def show(self, decision: Decision, with_reply: bool = True) -> None:
-        rows = Table.grid(padding=(0, 2))
-        rows.add_column(style="dim", no_wrap=True)
-        rows.add_column(overflow="fold")
-        rows.add_row("Message", plain(_shortened(decision.text, 300) or "(no text)", "bold"))
+        rows = fields()
+        rows.add_row("Message", plain(shortened(decision.text, 300) or "(no text)", "bold"))
         team = decision.team and f"team {decision.team}{' (a guess)' * decision.needs_sorting}"
         facts = filter(None, [", ".join(decision.answers), team, decision.language])
         rows.add_row("Action", Text(" · ").join([plain(decision.action, _STYLES[decision.action]), *map(plain, facts)]))
@@ -54,14 +51,11 @@ class DecisionView:
             case DecidingWords():
                 return f"words: {', '.join(evidence.words)}"
             case TemplateMatch():
-                return f"template {evidence.number} matches “{_shortened(' '.join(evidence.words))}”"
+                return f"template {evidence.number} matches “{shortened(' '.join(evidence.words))}”"
+            case Readings():
+                return f"read as: {', '.join(f'{written} → {meant}' for written, meant in evidence.words.items())}"
             case NearQuestion():
-                return f"{evidence.similarity:.2f} like its question “{_shortened(evidence.text)}”"
+                return f"{evidence.similarity:.2f} like its question “{shortened(evidence.text)}”"
             case NearExample():
                 text = self._example_texts.get((answer, evidence.id), evidence.id)
-                return f"{evidence.similarity:.2f} like “{_shortened(text)}”"
-
-
-def _shortened(text: str, width: int = 90) -> str:
-    line = one_line(text)
-    return line if len(line) <= width else f"{line[: width - 1]}…"
+                return f"{evidence.similarity:.2f} like “{shortened(text)}”"

@@ -1,18 +1,21 @@
 """Lays out the results of `evaluate` and `replay`."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
-from rich import box
 from rich.console import Group, RenderableType
-from rich.table import Table
 
-from replydesk.cli.terminal import count, plain
+from replydesk.cli.terminal import count, plain, shortened, table
 from replydesk.decide.settings import Settings
 from replydesk.evaluate.metrics import Evaluation, Figures, share
+from replydesk.evaluate.mistakes import CLASSES, Mistake
 from replydesk.evaluate.replay import ReplayTally
+from replydesk.evaluate.traits import Traits
 
 _THRESHOLDS = (0.99, 0.95, 0.9, 0.8, 0.7, 0.5, 0.3, 0.0)
 _MOST_CONFUSIONS = 15
+_COMMONEST = 8
 
 
 def evaluation_view(evaluation: Evaluation) -> RenderableType:
@@ -43,14 +46,16 @@ def evaluation_view(evaluation: Evaluation) -> RenderableType:
     if evaluation.learned:
         summary.append(("Among the desk's examples, which flatters it", f"{evaluation.learned:,}"))
     return Group(
-        _table(
+        table(
             "Answers used",
             ["Answer", "Messages", "Given", "Precision", "Recall", "F"],
             [*per_answer, figures("(all answers)", evaluation.total)],
         ),
-        _table("Commonest confusions", ["Right", "Given", "Times"], confusions, text_columns=2),
-        _table("Precision against recall, for the best answer", ["Score at least", "Precision", "Recall"], curve),
-        _table("Summary", ["", ""], summary),
+        table("Commonest confusions", ["Right", "Given", "Times"], confusions, text_columns=2),
+        _mistakes_view(evaluation.mistakes),
+        _traits_view(evaluation.traits) if evaluation.traits else Group(),
+        table("Precision against recall, for the best answer", ["Score at least", "Precision", "Recall"], curve),
+        table("Summary", ["", ""], summary),
     )
 
 
@@ -69,17 +74,35 @@ def replay_view(tally: ReplayTally, settings: Settings) -> RenderableType:
     ending = f"Nothing was sent: {count(tally.audits, 'audit')} did not prove the precision. That takes 200 or more."
     if tally.first_sent:
         ending = f"The first reply was sent at message {tally.first_sent:,}."
-    return Group(_table("Replay", ["", ""], rows), plain(ending))
+    return Group(table("Replay", ["", ""], rows), plain(ending))
 
 
 def _share(value: float | None) -> str:
     return "–" if value is None else f"{value:.3f}"
 
 
-def _table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> RenderableType:
-    table = Table(box=box.SIMPLE_HEAD, show_header=any(header), pad_edge=False)
-    for column, name in enumerate(header):
-        table.add_column(name, justify="left" if column < text_columns else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(plain, row))
-    return Group(plain(title, "bold"), table) if table.rows else Group()
+def _mistakes_view(mistakes: list[Mistake]) -> RenderableType:
+    rows = []
+    for number, name in CLASSES.items():
+        if found := [each for each in mistakes if each.error_class == number]:
+            sample = f"{found[0].id}, {found[0].answer}: {found[0].why}"
+            guesses = sum(each.is_guess for each in found)
+            rows.append((f"Err{number}", name, shortened(sample, 160), f"{len(found):,}", f"{guesses:,}"))
+    title = "Error classes: 1 to 9 are misses, 10 to 12 wrong answers; --json lists every one"
+    return table(title, ["", "Class", "For instance", "Count", "Guesses"], rows, text_columns=3)
+
+
+def _traits_view(traits: Traits) -> RenderableType:
+    def commonest(counts: Mapping[Any, int]) -> str:
+        total = sum(counts.values())
+        return ", ".join(f"{key} ({n / total:.0%})" for key, n in Counter(counts).most_common(_COMMONEST))
+
+    rows = [
+        ("Sentences matched", commonest(traits.sentences)),
+        ("Words matched", commonest(traits.words)),
+        ("Share of the message's words", f"{traits.median_share_of_words:.0%} at the median"),
+        ("Gaps between them", commonest(traits.gaps)),
+        ("Lengths of runs without a gap", commonest(traits.runs)),
+        (f"Vocabulary of {len(traits.vocabulary):,}", commonest(traits.vocabulary)),
+    ]
+    return table(f"The templates' right matches: {traits.matches:,}", ["", ""], rows, text_columns=2)

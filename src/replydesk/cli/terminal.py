@@ -2,12 +2,14 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from rich.console import Console, RenderableType
+from rich import box
+from rich.console import Console, Group, RenderableType
+from rich.table import Table
 from rich.text import Text
 
 from replydesk.files import replacing
@@ -25,8 +27,30 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def shortened(text: str, width: int = 90) -> str:
+    line = one_line(text)
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def fields() -> Table:
+    """Rows of a name and its content."""
+    rows = Table.grid(padding=(0, 2))
+    rows.add_column(style="dim", no_wrap=True)
+    rows.add_column(overflow="fold")
+    return rows
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> RenderableType:
+    grid = Table(box=box.SIMPLE_HEAD, show_header=any(header), pad_edge=False)
+    for column, name in enumerate(header):
+        grid.add_column(name, justify="left" if column < text_columns else "right", overflow="fold")
+    for row in rows:
+        grid.add_row(*map(plain, row))
+    return Group(plain(title, "bold"), grid) if grid.rows else Group()
 
 
 def show(content: RenderableType) -> None:

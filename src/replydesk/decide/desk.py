@@ -102,7 +102,7 @@ class Desk:
             if message.key not in self._audited_answers:
                 raise DeskError(f"Message {message.id} was not drawn for an audit. Use correct() to teach it.")
             answers, known = self._audited_answers[message.key], self.examples.get(message.key)
-            lessons = self._plan([Example(message, answers)]).events if right else []
+            lessons = self.plan([Example(message, answers)]).events if right else []
             if not right and known and known.answers == answers:
                 lessons = [replace(known, answers=None)]
             self.apply(Verdict(message.key, right), *lessons)
@@ -116,20 +116,25 @@ class Desk:
     def teach(self, example: Example) -> None:
         with self._changing():
             revived = {id_: Answer() for id_ in example.answers or () if id_ in self.playbook.removed}
-            self.apply(*self._plan([Playbook(answers=revived), example.without_files()]).events)
+            self.apply(*self.plan([Playbook(answers=revived), example.without_files()]).events)
 
     def learn(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
         """Take in examples, FAQ entries and playbooks: all of them or, on an error, none."""
         items = [item.without_files() if isinstance(item, Example) else item for item in items]
         with self._reading():
             # A download may fail, so it comes before anything is stored.
-            languages = self.settings.languages or self._plan(items, prune).playbook.languages
+            languages = self.settings.languages or self.plan(items, prune).playbook.languages
             load_encoder(choose_model(self.settings.encoder, languages))
         with self._changing():
-            intake = self._plan(items, prune, note)
+            intake = self.plan(items, prune, note)
             self.apply(*intake.events, *([Refit()] if intake.events else []))
         self.prepare()
         return intake
+
+    def plan(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
+        """What `learn` would change."""
+        with self._reading():
+            return plan_intake(self._knowledge, items, self.settings.languages, prune, note)
 
     def set_playbook(self, playbook: Playbook, note: str = "") -> None:
         self.apply(PlaybookVersion(playbook, note))
@@ -174,9 +179,6 @@ class Desk:
         if isinstance(message, bytes):
             message = read_mail(message, self.settings.forwarders)
         return read_text(message) if isinstance(message, str) else message.without_files()
-
-    def _plan(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
-        return plan_intake(self._knowledge, items, self.settings.languages, prune, note)
 
     def _judge(self, messages: list[Message], now: datetime | None) -> list[tuple[Decision, Arrival]]:
         moment = _moment(now)

@@ -95,8 +95,10 @@ def holds(case: Case) -> list[str]:
 def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
     """The promise is the last guard, and rules only on what has passed all the others."""
     if claim.stated_precisions:
-        short = [f"audits show {_name(each)} at {shown:.0%}, under" for each, shown in ruling.under_stated.items()]
-        reasons = [f"pattern: {each} its least_precision" for each in short or ["no audits show it under"]]
+        reasons = [
+            f"pattern: audits show {shown:.0%} for {_name(subject).partition(' ')[2]}, under its least_precision"
+            for subject, shown in ruling.under_stated.items()
+        ] or ["pattern: a template accepts it, so it needs no proof"]
     elif ruling.threshold is None:
         reasons = ["promise: the desk has not yet proved its precision on this flow"]
     else:

@@ -3,21 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from replydesk.decide.desk import Desk
+from replydesk.evaluate.mistakes import Mistake, find_mistakes
+from replydesk.evaluate.outcomes import Outcome, of_desk, of_templates
+from replydesk.evaluate.traits import Traits, find_traits
 from replydesk.progress import track
-from replydesk.records import NONE, Decision, Example
+from replydesk.records import NONE, Example
 
 TOP = (1, 3, 5)
 PRECISIONS = (90, 95, 98)
-
-
-class Outcome(NamedTuple):
-    truth: tuple[str, ...]
-    decision: Decision
 
 
 class Figures(BaseModel):
@@ -64,18 +61,21 @@ class Evaluation(BaseModel):
     recall_at_precision: dict[int, CurvePoint | None]
     curve: list[CurvePoint]
     confusions: list[Confusion]
+    mistakes: list[Mistake] = []
+    traits: Traits | None = None
 
 
 def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def evaluate(desk: Desk, examples: Sequence[Example]) -> Evaluation:
+def evaluate(desk: Desk, examples: Sequence[Example], patterns_only: bool = False) -> Evaluation:
     labelled = [example for example in examples if example.answers is not None]
-    decisions = track(desk.decide_all(example.message for example in labelled), "Deciding", len(labelled))
-    evaluation = score(
-        [Outcome(each.answers or (), decision) for decision, each in zip(decisions, labelled, strict=True)]
-    )
+    decided = of_templates(desk.rules, labelled) if patterns_only else of_desk(desk, labelled)
+    outcomes = list(track(decided, "Deciding", len(labelled)))
+    evaluation = score(outcomes)
+    evaluation.mistakes = list(find_mistakes(outcomes, desk.rules))
+    evaluation.traits = find_traits(outcomes, desk.rules)
     known = {each.message.content for each in desk.examples.values() if each.answers is not None}
     evaluation.unlabelled = len(examples) - len(labelled)
     evaluation.learned = sum(example.message.content in known for example in labelled)
@@ -83,7 +83,7 @@ def evaluate(desk: Desk, examples: Sequence[Example]) -> Evaluation:
 
 
 def score(outcomes: Sequence[Outcome]) -> Evaluation:
-    pairs = [(set(truth or [NONE]), set(decision.answers or [NONE])) for truth, decision in outcomes]
+    pairs = [(set(each.truth or [NONE]), set(each.given or [NONE])) for each in outcomes]
     relevant = Counter(label for truth, _ in pairs for label in truth)
     given = Counter(label for _, chosen in pairs for label in chosen)
     right = Counter(label for truth, chosen in pairs for label in truth & chosen)
@@ -113,11 +113,11 @@ def _name(labels: Iterable[str]) -> str:
 
 
 def _is_found(outcome: Outcome, among_first: int) -> bool:
-    return any(candidate.id in outcome.truth for candidate in outcome.decision.candidates[:among_first])
+    return any(candidate.id in outcome.truth for candidate in outcome.candidates[:among_first])
 
 
 def _curve(outcomes: Sequence[Outcome], answerable: int) -> list[CurvePoint]:
-    best = [(each.decision.candidates[0].score, _is_found(each, 1)) for each in outcomes if each.decision.candidates]
+    best = [(each.candidates[0].score, _is_found(each, 1)) for each in outcomes if each.candidates]
     points, given, right = [], 0, 0
     for score, tied in groupby(sorted(best, reverse=True), key=lambda pair: pair[0]):
         verdicts = [found for _, found in tied]

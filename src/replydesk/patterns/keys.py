@@ -1,5 +1,7 @@
 """When a word of a text matches a word of a pattern: when the two share a key."""
 
+from itertools import accumulate
+
 from replydesk.patterns.syntax import Word
 from replydesk.text.vocabulary import Vocabulary
 
@@ -13,6 +15,6 @@ def token_keys(token: str, vocabulary: Vocabulary) -> set[str]:
     keys = {f'"{written}"'}
     for form in {written, vocabulary.correct(token)}:
         keys |= vocabulary.families(form)
-        keys.update(f"{form[:length]}*" for length in range(1, len(form) + 1))
-        keys.update(f"*{each[start:]}" for each in {form, vocabulary.stem(form)} for start in range(len(each)))
+        keys.update([f"{start}*" for start in accumulate(form)])
+        keys.update([f"*{each[start:]}" for each in {form, vocabulary.stem(form)} for start in range(len(each))])
     return keys

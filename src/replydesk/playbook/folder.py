@@ -19,6 +19,10 @@ def is_playbook(folder: Path) -> bool:
     return (folder / PLAYBOOK_FILE).is_file()
 
 
+def playbook_file(path: Path) -> Path:
+    return path / PLAYBOOK_FILE if path.is_dir() else path
+
+
 def read_playbook(path: Path) -> Playbook:
     try:
         return Playbook.model_validate(read_toml(path))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ LEAST_COUNTED = "?"
 """Has the entry of a word that is just common enough to be counted."""
 
 _FORMAT = "4"
+_ENTRIES_REMEMBERED = 1 << 14
 _PACKAGES = ("simplemma", "wordfreq", "marisa-trie")
 
 
@@ -37,9 +38,13 @@ class Lexicon:
 
     def __init__(self, trie: Trie) -> None:
         self._trie = trie
+        self._entry = lru_cache(_ENTRIES_REMEMBERED)(self._look_up)
         self.least_counted_zipf = self[LEAST_COUNTED].zipf
 
     def __getitem__(self, word: str) -> Entry:
+        return self._entry(word)
+
+    def _look_up(self, word: str) -> Entry:
         for key in self._trie.keys(f"{word}\t"):
             zipf, has_other_forms, *stems = key[len(word) + 1 :].split(" ")
             return Entry(int(zipf) / 10, tuple(stem or word for stem in stems), has_other_forms == "1")

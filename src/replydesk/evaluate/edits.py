@@ -1,0 +1,40 @@
+"""Which stored messages an edit of the patterns wins and loses."""
+
+from collections.abc import Collection, Iterator
+from typing import Literal, NamedTuple
+
+from replydesk.playbook.rules import Findings, Rules
+from replydesk.progress import track
+from replydesk.records import Example
+
+
+class Change(NamedTuple):
+    example: Example
+    kind: Literal["template", "never", "always-ask"]
+    name: str
+    """The answer, or the entry of `always_ask`."""
+    is_won: bool
+    """Whether it matches only after the edit, as against only before."""
+    words: list[str]
+
+    @property
+    def is_right(self) -> bool | None:
+        """Whether a template's answer is among the message's labels, if it has any."""
+        labels = self.example.answers
+        return None if labels is None or self.kind != "template" else self.name in labels
+
+
+def changes(before: Rules, after: Rules, examples: Collection[Example]) -> Iterator[Change]:
+    for example in track(examples, "Matching", len(examples)):
+        text = example.message.content
+        old, new = (_matches(rules.find(text, rules.language_of(text))) for rules in (before, after))
+        for key in sorted(old.keys() ^ new.keys()):
+            yield Change(example, *key, key in new, (old | new)[key])
+
+
+def _matches(findings: Findings) -> dict[tuple[Literal["template", "never", "always-ask"], str], list[str]]:
+    return {
+        **{("template", id_): match.words for id_, match in findings.accepted.items()},
+        **{("never", id_): words for id_, words in findings.never.items()},
+        **{("always-ask", name): words for name, words in findings.always_ask.items()},
+    }
