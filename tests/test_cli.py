@@ -230,7 +230,7 @@ def test_bad_input_gives_one_line_and_an_unchanged_desk(run, sample, table, name
     ("command", "says"),
     [
         (["answer", "nowhere", "--text", "Hi"], "replydesk init nowhere"),
-        (["answer", "desk"], "nothing to answer"),
+        (["answer", "desk"], "no message"),
         (["answer", "desk", "--text", "Hi", "--client", "other"], 'no client "other"'),
         (["answer", "desk", demo.PLAYBOOK], "holds answers, not messages"),
         (["init", "desk"], "there is a desk here already"),

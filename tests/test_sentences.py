@@ -11,6 +11,7 @@ from replydesk.text.sentences import paragraphs
         "I sent it.|When do I get it?",
         "See example.org or write to ann.Lee@example.org about the 3.50 fee.",
         "Ask Mr. Lee, e.g. on Monday, or J. Smith.",
+        "See Art. 15 of the rules. |30 days have passed.",
         "So do I. |What now?",
         "I paid 30. |When is the rest due?",
         "Ich habe am 3. Mai z.B. bzw. danach gezahlt. |Danke.",

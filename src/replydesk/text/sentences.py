@@ -9,7 +9,7 @@ from replydesk.text.words import normalise, tokens
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _STOP = re.compile(r"[.?!。؟।\n][.?!。؟।\"'”»)]*+\s*+")
-_LONGEST_ABBREVIATION = 12
+_LONGEST_ABBREVIATION, _LONGEST_BEFORE_A_NUMBER = 12, 3
 
 
 class Sentence(NamedTuple):
@@ -47,6 +47,8 @@ def _ends_sentence(text: str, start: int, end: int) -> bool:
         return word[-2:].isalpha() and word.islower() and following[:2].istitle() and _is_word(following)
     if word.isdigit():
         return len(word) > 2 or not (following[:1].islower() or following.startswith(_after_ordinals()))
+    if following[:1].isdigit() and len(word) <= _LONGEST_BEFORE_A_NUMBER:  # As in "Art. 15".
+        return False
     is_initial = word[-1:].isalpha() and word[-2:-1] in ("", ".") and word not in ("I", "i")
     return not is_initial and word.lower() not in _abbreviations()
 
