@@ -16,7 +16,8 @@ from replydesk.text.sentences import paragraphs
 from replydesk.text.vocabulary import Vocabulary
 
 Flags = NDArray[np.bool_]
-"""One for each text."""
+"""One for each text, or for each paragraph."""
+Numbers = NDArray[np.int_]
 
 _MOST_BITS_REMEMBERED = 2_000_000_000
 
@@ -36,26 +37,37 @@ class Corpus:
                 paragraph_ends.append(length - 1)
                 owners.append(self._count)
             self._count += 1
-        self._length, self._ends, self._owners = length, np.array(paragraph_ends, int), np.array(owners, int)
+        self._length, self._ends = length, np.array(paragraph_ends, int)
+        self.owners: Numbers = np.array(owners, int)
+        """For each paragraph, the number of its text."""
         self._places: defaultdict[Vocabulary, dict[str, list[list[int]]]] = defaultdict(dict)
         for (vocabulary, token), positions in places.items():
             for key in token_keys(token, vocabulary):
                 self._places[vocabulary].setdefault(key, []).append(positions)
         everything = (1 << length) - 1
-        masks = _Masks(self._mask_of, _MOST_BITS_REMEMBERED // (length + 1))
+        masks = _Masks(lambda word: self._mask(self._places_of(word)), _MOST_BITS_REMEMBERED // (length + 1))
         self._positions = Positions(masks, everything ^ self._mask(sentence_ends), everything ^ self._mask(self._ends))
 
     def matching(self, steps: Sequence[Step]) -> Flags:
-        row = np.frombuffer(self._positions.paragraphs(steps).to_bytes(self._length // 8 + 1, "little"), np.uint8)
+        return self.texts_of(self.paragraphs_matching(steps))
+
+    def texts_of(self, paragraphs: Numbers | Flags) -> Flags:
         flags = np.zeros(self._count, bool)
-        flags[self._owners[np.unpackbits(row, bitorder="little").view(bool)[self._ends]]] = True
+        flags[self.owners[paragraphs]] = True
         return flags
 
-    def _mask_of(self, word: Word) -> int:
-        lists = (places.get(key, ()) for each, places in self._places.items() for key in pattern_keys(word, each))
-        return self._mask([position for found in lists for positions in found for position in positions])
+    def paragraphs_matching(self, steps: Sequence[Step]) -> Numbers:
+        if len(steps) == 1 and not steps[0].runs:  # Mere words are looked up, which is far quicker.
+            places = [position for word in steps[0].words for position in self._places_of(word)]
+            return np.unique(np.searchsorted(self._ends, places))
+        row = np.frombuffer(self._positions.paragraphs(steps).to_bytes(self._length // 8 + 1, "little"), np.uint8)
+        return np.flatnonzero(np.unpackbits(row, bitorder="little").view(bool)[self._ends])
 
-    def _mask(self, positions: Sequence[int] | NDArray[np.int_]) -> int:
+    def _places_of(self, word: Word) -> list[int]:
+        lists = (places.get(key, ()) for each, places in self._places.items() for key in pattern_keys(word, each))
+        return [position for found in lists for positions in found for position in positions]
+
+    def _mask(self, positions: Sequence[int] | Numbers) -> int:
         row = np.zeros(self._length, bool)
         row[positions] = True
         return int.from_bytes(np.packbits(row, bitorder="little").tobytes(), "little")

@@ -1,0 +1,109 @@
+"""Searches for one template, by rewriting one of its choices at a time while the others stand."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from replydesk.discover.choices import Alternatives, Chooser, Weights, size_of
+from replydesk.discover.proposals import Revision
+from replydesk.discover.terms import Term, common_terms, is_typical
+from replydesk.patterns.corpus import Flags
+
+_MOST_CHOICES, _MOST_ALTERNATIVES, _MOST_FORBIDDEN = 3, 6, 3
+_SEEDS = 4
+_PENALTIES = (0.5, 1, 2, 4, 8, 16, 64)
+_LEAST_PENALTY = 0
+_PRICE, _POWER = 0.4, 0.25
+_FPRICE = 1.0
+_LONE = 0
+
+
+class Draft(NamedTuple):
+    choices: tuple[Alternatives, ...]
+    forbidden: Alternatives = ()
+
+    @property
+    def terms(self) -> list[Term]:
+        return [term for choice in (*self.choices, self.forbidden) for term in choice]
+
+
+class Search:
+    """A draft is worth the examples that it gains, less a penalty for each wrong one and a price for each term."""
+
+    def __init__(self, revision: Revision, precision: float) -> None:
+        self._revision, self._precision, self._corpus = revision, precision, revision.sample.corpus
+        sample, right = revision.sample, revision.right
+        typical = [term for term in common_terms(sample.wording, right) if is_typical(sample, term, right)]
+        self._required = Chooser(sample, typical, _MOST_ALTERNATIVES)
+        foreign = [term for term in common_terms(sample.wording, ~right) if is_typical(sample, term, ~right)]
+        self._forbidden = Chooser(sample, foreign, _MOST_FORBIDDEN)
+        # Among more examples, a useless term finds more by chance.
+        self._price = _PRICE * int(right.sum()) ** _POWER
+
+    def best(self) -> Draft | None:
+        """For the examples that no template accepts yet."""
+        drafts = filter(None, (self._grow(Draft(((seed,),))) for seed in self._seeds()))
+        weights = self._weights(1)
+        return max(drafts, key=lambda draft: self._worth(draft, weights), default=None)
+
+    def _seeds(self) -> list[Term]:
+        """The terms that best tell the missed examples from all others, by F-score."""
+        revision, seeds = self._revision, list[Term]()
+        missed = revision.right & ~revision.accepted
+
+        def score(term: Term) -> float:
+            found = revision.sample.matching(str(term)) & ~revision.accepted
+            return np.count_nonzero(found & missed) / (np.count_nonzero(found) + np.count_nonzero(missed) + 1)
+
+        for term in sorted(self._required.terms, key=score, reverse=True):
+            if all(set(term.words).isdisjoint(seed.words) for seed in seeds):
+                seeds.append(term)
+        return seeds[:_SEEDS]
+
+    def _grow(self, draft: Draft) -> Draft | None:
+        """A mild penalty lets a draft grow broad. A rising one then narrows it until it is precise enough."""
+        for penalty in _PENALTIES:
+            weights = self._weights(penalty)
+            for place in reversed(range(min(len(draft.choices) + 1, _MOST_CHOICES))):
+                draft = max(draft, *self._rewritten(draft, place, weights), key=lambda d: self._worth(d, weights))
+            draft = self._with_forbidden(draft, weights, penalty)
+            if penalty >= 1 and self._worth(draft, weights) <= 0:
+                return None
+            if penalty >= _LEAST_PENALTY and self._is_precise(draft) and self._worth(draft, weights) > 0:
+                return draft
+        return None
+
+    def _rewritten(self, draft: Draft, place: int, weights: Weights) -> Iterator[Draft]:
+        """Without the choice at that place, and with one that is chosen afresh."""
+        before, after = draft.choices[:place], draft.choices[place + 1 :]
+        rest = draft._replace(choices=before + after)
+        yield rest if rest.choices else draft
+        if choice := self._required.choose(self._paragraphs(rest), weights, self._price, rest.terms):
+            yield draft._replace(choices=(*before, choice, *after))
+
+    def _with_forbidden(self, draft: Draft, weights: Weights, penalty: float) -> Draft:
+        bare = Draft(draft.choices)
+        within = self._accepted(bare)[self._corpus.owners]
+        # A term that keeps out only one message merely memorises it.
+        price = _FPRICE * max(penalty, 1) + self._price
+        return Draft(draft.choices, self._forbidden.choose(within, -weights, price, bare.terms))
+
+    def _paragraphs(self, draft: Draft) -> Flags:
+        flags = ~self._corpus.texts_of(self._forbidden.paragraphs(draft.forbidden))[self._corpus.owners]
+        for choice in draft.choices:
+            flags &= self._required.paragraphs(choice)
+        return flags
+
+    def _accepted(self, draft: Draft) -> Flags:
+        return self._corpus.texts_of(self._paragraphs(draft))
+
+    def _weights(self, penalty: float) -> Weights:
+        return np.where(self._revision.right, 1.0, -penalty) * ~self._revision.accepted
+
+    def _worth(self, draft: Draft, weights: Weights) -> float:
+        return float(weights[self._accepted(draft)].sum()) - self._price * (sum(map(size_of, draft.terms)) + _LONE)
+
+    def _is_precise(self, draft: Draft) -> bool:
+        verdicts = self._revision.right[self._accepted(draft) & ~self._revision.accepted]
+        return bool(verdicts.sum() >= max(self._precision * len(verdicts), 2))
