@@ -2,7 +2,7 @@
 
 import json
 
-from replydesk.cli.terminal import count, one_line, say
+from replydesk.cli.terminal import count, one_line, say, shortened
 from replydesk.decide.desk import Desk
 from replydesk.decide.intake import Intake
 
@@ -33,6 +33,9 @@ def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
     if intake.skipped:
         say(f"Skipped {count(len(intake.skipped), 'message')}:")
         _list(intake.skipped)
+    if shared := intake.shared_questions:
+        say(f"{count(len(shared), 'question')} with more than one id; keep one, or word them differently:")
+        _list([f"{', '.join(ids)}: {shortened(question)}" for question, ids in shared.items()])
     if intake.remarks:
         say("Left out:")
         _list(intake.remarks)

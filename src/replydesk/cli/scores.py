@@ -39,6 +39,11 @@ def evaluation_view(evaluation: Evaluation) -> RenderableType:
         ("With an answer", f"{evaluation.answerable:,}"),
     ]
     summary += [(f"Top-{n}", _share(value)) for n, value in evaluation.top.items()]
+    summary += [
+        ("Mean reciprocal rank", _share(evaluation.mrr)),
+        ("In-domain accuracy", _share(evaluation.in_domain)),
+        ("Out-of-domain accuracy", _share(evaluation.out_of_domain)),
+    ]
     for percent, point in evaluation.recall_at_precision.items():
         summary.append((f"Recall at {percent}% precision", _share(point.recall if point else 0)))
     if evaluation.unlabelled:

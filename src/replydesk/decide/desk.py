@@ -12,11 +12,14 @@ from replydesk.decide.evidence import gather
 from replydesk.decide.intake import Intake, plan_intake
 from replydesk.decide.judge import Judge
 from replydesk.decide.knowledge import Knowledge
+from replydesk.decide.librarian import Librarian
 from replydesk.decide.promise import Promise, Standing
 from replydesk.decide.settings import Settings
 from replydesk.errors import DeskError
+from replydesk.faq.protocol import Retriever
 from replydesk.learn.cache import Cache
 from replydesk.learn.encoder import choose_model, load_encoder
+from replydesk.learn.protocol import Learner
 from replydesk.learn.tutor import Tutor
 from replydesk.mail import read_mail, read_text
 from replydesk.playbook import Answer, Playbook
@@ -45,6 +48,7 @@ class Desk:
         self.settings = settings or Settings()
         self._assume_approved = assume_approved
         self._tutor = Tutor(cache)
+        self._librarian = Librarian(self.settings, cache)
         self._knowledge = Knowledge(self._tutor, self.settings.languages)
         self._promise = Promise(self.settings.terms, seed)
         self._audited_answers: dict[str, tuple[str, ...]] = {}
@@ -122,12 +126,14 @@ class Desk:
         """Take in examples, FAQ entries and playbooks: all of them or, on an error, none."""
         items = [item.without_files() if isinstance(item, Example) else item for item in items]
         with self._reading():
-            # A download may fail, so it comes before anything is stored.
-            languages = self.settings.languages or self.plan(items, prune).playbook.languages
-            load_encoder(choose_model(self.settings.encoder, languages))
+            # A download may fail, or a tagger be lacking, so these come before anything is stored.
+            playbook = self.plan(items, prune).playbook
+            load_encoder(model := choose_model(self.settings.encoder, self.settings.languages or playbook.languages))
+            if self.settings.retriever == "theme":
+                self._librarian.retriever(playbook, model)
         with self._changing():
             intake = self.plan(items, prune, note)
-            self.apply(*intake.events, *([Refit()] if intake.events else []))
+            self.apply(*intake.events, *([Refit()] if intake.new_examples or intake.changed_examples else []))
         self.prepare()
         return intake
 
@@ -142,7 +148,10 @@ class Desk:
     def prepare(self) -> None:
         """Do now the loading and fitting that the next decision would wait for."""
         with self._reading():
-            self._tutor.learner(self.encoder)
+            if self._knowledge.lessons_taken:
+                self._learner()
+            if self._knowledge.needs_retrieval():
+                self._retriever()
             for language in self.languages:
                 self.rules.find("", language)
 
@@ -180,12 +189,19 @@ class Desk:
             message = read_mail(message, self.settings.forwarders)
         return read_text(message) if isinstance(message, str) else message.without_files()
 
+    def _learner(self) -> Learner:
+        return self._tutor.learner(self.encoder)
+
+    def _retriever(self) -> Retriever:
+        return self._librarian.retriever(self.playbook, self.encoder)
+
     def _judge(self, messages: list[Message], now: datetime | None) -> list[tuple[Decision, Arrival]]:
         moment = _moment(now)
         with self._reading():
             judge = Judge(self._knowledge, self.settings, self._promise, self._assume_approved)
-            learner = self._tutor.learner(self.encoder) if self.playbook.answers else None
-            evidence = gather([message.content for message in messages], self._knowledge, learner)
+            evidence = gather(
+                [message.content for message in messages], self._knowledge, self._learner, self._retriever
+            )
             return [judge.decide(*pair, moment) for pair in zip(messages, evidence, strict=True)]
 
 

@@ -1,20 +1,16 @@
-"""Gathers the evidence for each answer, and weighs it into one probability."""
+"""Gathers what the learner, the retriever and the patterns say of each message."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from replydesk.decide.knowledge import Knowledge
+from replydesk.decide.weighing import Scales
+from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.protocol import Learner
 from replydesk.playbook.rules import Findings
-from replydesk.records import NONE, Candidate, NearExample, TemplateMatch
+from replydesk.records import NONE, Candidate
 
 CANDIDATES = 5
-
-_SAME_TEXT = 0.98
-_EXAMPLES_FOR_HALF_TRUST = 20
-# Unopposed, a template is right nine times in ten. It also multiplies the odds that the other evidence gives.
-_TEMPLATE_ALONE, _TEMPLATE_ODDS = 0.77, math.e
 
 
 class Gathered(NamedTuple):
@@ -23,40 +19,25 @@ class Gathered(NamedTuple):
     candidates: list[Candidate]
 
 
-def gather(texts: Sequence[str], knowledge: Knowledge, learner: Learner | None) -> Iterator[Gathered]:
-    rules, answers = knowledge.rules, knowledge.playbook.answers
-    labels = {NONE, *answers} if rules.has_templates else answers
-    rankings: Iterable[list[Candidate]] = ([] for _ in texts)
-    if learner:
-        rankings = learner.rank(texts, labels, CANDIDATES + rules.has_templates)
-    for text, ranking in zip(texts, rankings, strict=True):
-        language = rules.language_of(text)
+def gather(
+    texts: Sequence[str], knowledge: Knowledge, learner: Callable[[], Learner], retriever: Callable[[], Retriever]
+) -> Iterator[Gathered]:
+    """The learner and the retriever are only fetched if they have a say."""
+    rules, retrieves = knowledge.rules, knowledge.needs_retrieval()
+    languages = list(map(rules.language_of, texts))
+    learned: Iterable[list[Candidate]] = ([] for _ in texts)
+    retrieved: Iterable[list[Candidate]] = ([] for _ in texts)
+    if retrieves:
+        retrieved = list(retriever().rank(list(map(Query, texts, languages)), CANDIDATES))
+    if knowledge.lessons_taken and knowledge.playbook.answers:
+        # `none` is a rival only to other evidence.
+        rival = [NONE] if retrieves or rules.has_templates else []
+        labels = {
+            *rival,
+            *(id_ for id_, size in knowledge.answer_sizes.items() if size and id_ in rules.playbook.answers),
+        }
+        learned = learner().rank(texts, labels, CANDIDATES + len(rival))
+    for text, language, by_learner, by_retriever in zip(texts, languages, learned, retrieved, strict=True):
         findings = rules.find(text, language)
-        if findings.accepted:
-            ranking = _with_templates(ranking, findings.accepted, knowledge.answer_sizes)
+        ranking = Scales(knowledge, by_learner).weigh(by_retriever if retrieves else None, findings.accepted)
         yield Gathered(language, findings, [each for each in ranking if each.id != NONE][:CANDIDATES])
-
-
-def is_learned(candidate: Candidate) -> bool:
-    """Whether this very text is among the candidate's examples."""
-    return any(isinstance(each, NearExample) and each.similarity >= _SAME_TEXT for each in candidate.evidence)
-
-
-def _with_templates(
-    ranking: list[Candidate], accepted: Mapping[str, TemplateMatch], sizes: Mapping[str, int]
-) -> list[Candidate]:
-    """The learner can overrule a template as far as it has examples of that answer, or of this very text."""
-    rivals = [each for each in ranking if each.id not in accepted]
-    opposition, known = max((each.score for each in rivals), default=0), {each.id: each for each in ranking}
-    is_settled = any(map(is_learned, ranking))
-    raised, gain = [], 0.0
-    for id_, match in accepted.items():
-        learned = known.get(id_, Candidate(id_, 0, []))
-        trust = sizes[id_] / (sizes[id_] + _EXAMPLES_FOR_HALF_TRUST)
-        least = 0 if is_settled and not is_learned(learned) else _TEMPLATE_ALONE * (1 - trust * opposition)
-        chance = max(learned.score, least)
-        chance = _TEMPLATE_ODDS * chance / (_TEMPLATE_ODDS * chance + 1 - chance)
-        gain = max(gain, chance - learned.score)
-        raised.append(Candidate(id_, round(chance, 6), [match, *learned.evidence]))
-    lowered = [Candidate(each.id, round(each.score * (1 - gain), 6), each.evidence) for each in rivals]
-    return sorted(raised + lowered, key=lambda each: -each.score)

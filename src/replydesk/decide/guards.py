@@ -16,6 +16,7 @@ class Case(NamedTuple):
     language: str | None
     findings: Findings
     answers: dict[str, Answer]
+    twins: list[str]
     reply: Reply
 
 
@@ -50,6 +51,10 @@ def _answer(case: Case) -> str | None:
     return None if case.answers else "no standard answer fits"
 
 
+def _twin(case: Case) -> str | None:
+    return f"the same question has another answer: {', '.join(case.twins)}" if case.twins else None
+
+
 def _sending(case: Case) -> str | None:
     drafts = [id_ for id_, answer in case.answers.items() if answer.sending == "draft"]
     return f"set to drafts only: {', '.join(drafts)}" if drafts else None
@@ -80,6 +85,7 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "always-ask": _always_ask,
     "answer": _answer,
     "never": _never,
+    "twin": _twin,
     "sending": _sending,
     "template": _template,
     "language": _language,

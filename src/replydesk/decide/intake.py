@@ -7,6 +7,7 @@ from replydesk.decide.events import Event, PlaybookVersion
 from replydesk.decide.knowledge import Knowledge
 from replydesk.errors import DeskError
 from replydesk.playbook import Answer, Playbook, Variant
+from replydesk.playbook.questions import shared_questions
 from replydesk.records import Example, FaqEntry, Remark
 from replydesk.sources import Item
 from replydesk.text.language import detect, infer_languages
@@ -27,6 +28,8 @@ class Intake:
     skipped: list[str] = field(default_factory=list)
     """Where, and why."""
     remarks: list[str] = field(default_factory=list)
+    shared_questions: dict[str, list[str]] = field(default_factory=dict)
+    """Each question that an answer of the items shares with another, with their ids."""
 
 
 def plan_intake(
@@ -71,6 +74,9 @@ def plan_intake(
     intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
     intake.changed_answers = [id_ for id_, answer in answers.items() if old.answers.get(id_, answer) != answer]
     intake.removed_answers = [id_ for id_ in old.answers if id_ not in answers]
+    if defined:
+        shared = shared_questions(intake.playbook).items()
+        intake.shared_questions = {question: ids for question, ids in shared if not defined.isdisjoint(ids)}
     intake.events = [*([PlaybookVersion(intake.playbook, note)] if intake.playbook != old else []), *changes]
     return intake
 

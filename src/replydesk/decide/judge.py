@@ -5,18 +5,30 @@ from datetime import datetime
 from typing import NamedTuple
 
 from replydesk.decide.events import Arrival
-from replydesk.decide.evidence import Gathered, is_learned
+from replydesk.decide.evidence import Gathered
 from replydesk.decide.guards import Case, explain_ruling, holds
 from replydesk.decide.knowledge import Knowledge
 from replydesk.decide.promise import Claim, Promise, Ruling
 from replydesk.decide.settings import Settings
 from replydesk.playbook import Playbook, Reply, compose
-from replydesk.records import Action, Candidate, Decision, Inquiry, Message, TeamGuess, digest
+from replydesk.records import (
+    Action,
+    Candidate,
+    Decision,
+    Inquiry,
+    Message,
+    NearExample,
+    NearQuestion,
+    TeamGuess,
+    digest,
+)
 from replydesk.text.duplicates import marks
+from replydesk.text.words import question_key
 
 # A person reads a draft, so the best answer is offered even when it is less likely than not.
 _WORTH_A_DRAFT = 0.3
 _LIKELY = 0.5
+_SAME_TEXT = 0.98
 _MACHINES = ("bounce", "auto-reply", "report")
 
 
@@ -67,7 +79,22 @@ class Judge(NamedTuple):
             reply_language = evidence.language or next(iter(self.knowledge.rules.languages), "en")
             reply = compose(self.playbook, used, reply_language, self.settings.placeholders)
         answers = {id_: self.playbook.answers[id_] for id_ in used}
-        return Case(message, evidence.language, evidence.findings, answers, reply)
+        return Case(
+            message, evidence.language, evidence.findings, answers, self._twins(evidence.candidates, used), reply
+        )
+
+    def _twins(self, candidates: list[Candidate], used: list[str]) -> list[str]:
+        """Answers with another text for the question that was found, while no example tells them apart."""
+        untaught = [each for each in candidates[: len(used)] if not self.knowledge.answer_sizes[each.id]]
+        return [
+            other.id
+            for each in untaught
+            for other in candidates[len(used) :]
+            if _questions(each) & _questions(other) and self._texts(each.id) != self._texts(other.id)
+        ]
+
+    def _texts(self, id_: str) -> set[str]:
+        return {variant.text for variant in self.playbook.answers[id_].variants.values()}
 
     @staticmethod
     def _approved(case: Case) -> Case:
@@ -94,7 +121,7 @@ class Judge(NamedTuple):
             score=min([used[-1].score, *(1 - each.score for each in unused)]),
             subjects=(*(f"answer {each}" for each in revisions), f"language {case.language or 'unclear'}"),
             marks=(*marks(message.text), digest(message.thread or message.key)),
-            already_learned=any(map(is_learned, used)),
+            already_learned=any(map(_is_learned, used)),
         )
         if all(answer.sending == "pattern" for answer in case.answers.values()):
             stated = tuple(answer.least_precision or 1 for answer in case.answers.values())
@@ -104,6 +131,14 @@ class Judge(NamedTuple):
 
 def _choose(candidates: list[Candidate]) -> list[str]:
     return [each.id for rank, each in enumerate(candidates) if each.score >= (_LIKELY if rank else _WORTH_A_DRAFT)]
+
+
+def _questions(candidate: Candidate) -> set[str]:
+    return {question_key(each.text) for each in candidate.evidence if isinstance(each, NearQuestion)}
+
+
+def _is_learned(candidate: Candidate) -> bool:
+    return any(isinstance(each, NearExample) and each.similarity >= _SAME_TEXT for each in candidate.evidence)
 
 
 def _action(case: Case, ruling: Ruling | None) -> Action:

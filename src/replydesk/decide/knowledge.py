@@ -1,17 +1,18 @@
 """What a desk has been told: its playbook and examples, and the lessons that follow from them."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 from replydesk.learn.protocol import Lesson
 from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Answer, Playbook
+from replydesk.playbook.questions import name_in_words
 from replydesk.playbook.rules import Rules
 from replydesk.records import Example, digest
 
-_NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[^\W\d_]{2,}")
+ENOUGH_EXAMPLES = 20
+"""With so many, an answer is judged by the learner alone."""
 
 
 class Knowledge:
@@ -23,24 +24,37 @@ class Knowledge:
         self.team_sizes: Counter[str] = Counter()
         self.answer_sizes: Counter[str] = Counter()
         """How many examples each answer has."""
-        self._own_lessons: dict[str, Lesson] = {}
+        self.lessons_taken = 0
+        self._taken_at: dict[str, int] = {}
+        self._added_at: dict[str, int] = {}
+        self._own_lessons: dict[str, dict[str, Lesson]] = {}
 
     @cached_property
     def rules(self) -> Rules:
         return Rules(self.playbook, self._languages)
 
+    def learners_share(self, id_: str) -> float:
+        """From 0 for an answer without examples to 1 for one with enough, or with no question to be retrieved by."""
+        size = self.answer_sizes[id_]
+        return 1 if size and not self.playbook.answers[id_].questions else min(size / ENOUGH_EXAMPLES, 1) ** SHARE_POWER
+
+    def needs_retrieval(self) -> bool:
+        few = (id_ for id_ in self.playbook.answers if self.answer_sizes[id_] < ENOUGH_EXAMPLES)
+        return any(self.learners_share(id_) < 1 for id_ in few)
+
+    def is_newer(self, message_id: str, answer: str) -> bool:
+        """Whether whoever labelled the message could have chosen the answer."""
+        return self._taken_at.get(message_id, 0) > self._added_at[answer]
+
     def adopt(self, playbook: Playbook) -> None:
         """The examples of a removed answer stay. They keep other answers off its messages, as `none` would."""
-        lessons = {each.key: each for id_, answer in playbook.answers.items() for each in _lessons_of(id_, answer)}
-        for key, lesson in lessons.items():
-            if key not in self._own_lessons:
-                self._tutor.teach(lesson)
-        if outdated := [key for key in self._own_lessons if key not in lessons]:
-            self._tutor.refit(without=outdated)
-        self.team_sizes += _teams_of(playbook)
-        self.team_sizes -= _teams_of(self.playbook)
-        self.playbook, self._own_lessons = playbook, lessons
+        earlier, self.playbook = self.playbook, playbook
         vars(self).pop("rules", None)
+        self.team_sizes += _teams_of(playbook)
+        self.team_sizes -= _teams_of(earlier)
+        self._added_at |= {id_: self.lessons_taken for id_ in playbook.answers if id_ not in earlier.answers}
+        for id_ in self.answer_sizes:
+            self._teach_questions(id_)
 
     def take(self, example: Example) -> None:
         message, earlier = example.message, self.examples.get(example.message.key)
@@ -55,16 +69,31 @@ class Knowledge:
         self.answer_sizes.subtract((earlier and earlier.answers) or ())
         if example.answers is None:
             self._tutor.refit(without=[message.key])
-        else:
-            self._tutor.teach(Lesson(message.key, message.content, example.answers, message.id))
+            return
+        for id_ in example.answers:
+            if id_ not in self._own_lessons:
+                self._teach_questions(id_)
+        self._tutor.teach(Lesson(message.key, message.content, example.answers, message.id))
+        self.lessons_taken += 1
+        self._taken_at[message.id] = self.lessons_taken
+
+    def _teach_questions(self, id_: str) -> None:
+        """Only for answers that have had an example. Thousands of FAQ entries would swamp the learner."""
+        answer, earlier = self.playbook.answers.get(id_), self._own_lessons.get(id_, {})
+        lessons = self._own_lessons[id_] = _lessons_of(id_, answer) if answer else {}
+        for key in (key for key in earlier if key not in lessons):
+            self._tutor.forget(key)
+        for key in (key for key in lessons if key not in earlier):
+            self._tutor.teach(lessons[key])
+
+
+SHARE_POWER = 0.5
 
 
 def _teams_of(playbook: Playbook) -> Counter[str]:
     return Counter(answer.team for answer in playbook.answers.values() if answer.team)
 
 
-def _lessons_of(id_: str, answer: Answer) -> Iterator[Lesson]:
-    """An answer's questions. If it has none, a name such as card_arrival still says something."""
-    questions = [question for variant in answer.variants.values() for question in variant.questions]
-    for text in filter(None, questions or [" ".join(_NAME_WORD.findall(id_)).lower()]):
-        yield Lesson(digest("question", id_, text), text, (id_,))
+def _lessons_of(id_: str, answer: Answer) -> dict[str, Lesson]:
+    texts = filter(None, answer.questions or [name_in_words(id_)])
+    return {(key := digest("question", id_, text)): Lesson(key, text, (id_,)) for text in texts}

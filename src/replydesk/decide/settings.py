@@ -2,10 +2,12 @@
 
 from datetime import timedelta
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from replydesk.decide.promise import Terms
+from replydesk.faq.theme.constants import ThemeConstants
 from replydesk.playbook import LanguageCode
 
 
@@ -18,6 +20,9 @@ class Settings(BaseModel):
     languages: tuple[LanguageCode, ...] = Field(
         default=(), description='Such as ["en", "sv"]. Left empty, they are inferred from what you import.'
     )
+    retriever: Literal["default", "theme"] = Field(
+        default="default", description='How questions are looked up: "default", or "theme" for theme matching.'
+    )
     forwarders: tuple[str, ...] = Field(
         default=(), description="Your own group addresses and forwarders. Mail through them is not taken for bulk."
     )
@@ -28,6 +33,7 @@ class Settings(BaseModel):
     audit_rate: float = Field(default=0.1, gt=0, le=1, description="The share of sendable messages that people check.")
     audit_days: float = Field(default=3, gt=0, le=365, description="After so long, an open audit counts as wrong.")
     placeholders: dict[str, str] = Field(default={}, description='phone = "123" fills {phone} in answers.')
+    theme: ThemeConstants = Field(default=ThemeConstants(), description="The constants of theme matching.")
 
     @property
     def terms(self) -> Terms:

@@ -55,6 +55,12 @@ class Evaluation(BaseModel):
     """How many of the messages the desk has as examples."""
     top: dict[int, float | None]
     """The share of answerable messages with a right answer among the first n candidates."""
+    mrr: float | None
+    """Their mean of 1 / the rank of the first right candidate, or of 0 if there is none."""
+    in_domain: float | None
+    """The share of them whose first answer used is right."""
+    out_of_domain: float | None
+    """The share of the other messages for which no answer is used."""
     total: Figures
     """Over all answers, without `none`."""
     answers: dict[str, Figures]
@@ -94,6 +100,11 @@ def score(outcomes: Sequence[Outcome]) -> Evaluation:
         messages=len(outcomes),
         answerable=len(answerable),
         top={n: share(sum(_is_found(outcome, n) for outcome in answerable), len(answerable)) for n in TOP},
+        mrr=share(sum(map(_reciprocal_rank, answerable)), len(answerable)),
+        in_domain=share(sum(bool(each.given) and _is_found(each, 1) for each in answerable), len(answerable)),
+        out_of_domain=share(
+            sum(not each.truth and not each.given for each in outcomes), len(outcomes) - len(answerable)
+        ),
         total=Figures.of(*(counts.total() - counts[NONE] for counts in (relevant, given, right))),
         answers={
             label: Figures.of(relevant[label], given[label], right[label])
@@ -114,6 +125,10 @@ def _name(labels: Iterable[str]) -> str:
 
 def _is_found(outcome: Outcome, among_first: int) -> bool:
     return any(candidate.id in outcome.truth for candidate in outcome.candidates[:among_first])
+
+
+def _reciprocal_rank(outcome: Outcome) -> float:
+    return next((1 / rank for rank, each in enumerate(outcome.candidates, 1) if each.id in outcome.truth), 0)
 
 
 def _curve(outcomes: Sequence[Outcome], answerable: int) -> list[CurvePoint]:

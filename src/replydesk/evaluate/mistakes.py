@@ -1,7 +1,6 @@
 """Puts each miss and wrong answer in one of the twelve error classes of Sneiders, Sjöbergh and Alfalahi."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from statistics import median
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from replydesk.patterns.misses import Fault
 from replydesk.playbook.explanation import Explanation, nearest_template
 from replydesk.playbook.rules import Rules
 from replydesk.records import DecidingWords, TemplateMatch
-from replydesk.text.phrases import listed
+from replydesk.text.phrases import cues
 from replydesk.text.words import words
 
 CLASSES = {
@@ -124,7 +123,7 @@ def _ill_structured(miss: _Miss) -> _Finding | None:
 
 
 def _vague(miss: _Miss) -> _Finding | None:
-    asks = any("?" in each.text or _cues("triggers", each.words) for each in miss.scan.sentences)
+    asks = any("?" in each.text or cues("triggers", each.words) for each in miss.scan.sentences)
     return None if asks else _Finding(7, "it has no sign of a question or a request")
 
 
@@ -157,11 +156,11 @@ def _classify_wrong(id_: str, outcome: Outcome, scan: Scan) -> _Finding:
     sentences = [words(each.text) for each in scan.sentences]
     sentence = max(sentences, key=lambda each: len(deciding.intersection(each)), default=[])
     rest = [word for word in sentence if word not in deciding]
-    if cues := _cues("subordinators", rest):
-        return _Finding(11, f"the deciding sentence has a clause with “{cues[0]}”")
+    if found := cues("subordinators", rest):
+        return _Finding(11, f"the deciding sentence has a clause with “{found[0]}”")
     right = _deciding_words(outcome, outcome.truth)
-    if cues := _cues("negations", rest) or [word for word in rest if word in right]:
-        return _Finding(12, f"the deciding sentence also says “{cues[0]}”")
+    if found := cues("negations", rest) or cues("turns", rest) or [word for word in rest if word in right]:
+        return _Finding(12, f"the deciding sentence also says “{found[0]}”")
     return _Finding(10, "nothing in the deciding sentence speaks against the answer")
 
 
@@ -169,12 +168,3 @@ def _deciding_words(outcome: Outcome, ids: Sequence[str]) -> set[str]:
     evidence = [each for candidate in outcome.candidates if candidate.id in ids for each in candidate.evidence]
     worded = [each for each in evidence if isinstance(each, TemplateMatch | DecidingWords)]
     return {word.lower() for each in worded[:1] for word in each.words}
-
-
-def _cues(kind: str, among: Sequence[str]) -> list[str]:
-    return [word for word in among if word.lower() in _cue_words(kind)]
-
-
-@cache
-def _cue_words(kind: str) -> frozenset[str]:
-    return frozenset(listed("sentences", kind))

@@ -15,8 +15,8 @@ _RIVALS = 5
 
 def _confidence(outputs: Floats) -> Floats:
     """Each output, plus its lead over the best other one in its row."""
-    best = np.maximum(np.partition(outputs, -2)[:, -2:], 0)
-    second, first = best[:, :1], best[:, 1:]
+    best = np.sort(np.concatenate((outputs, np.zeros((len(outputs), 2), outputs.dtype)), axis=1))
+    second, first = best[:, -2:-1], best[:, -1:]
     return outputs + _LEAD_WEIGHT * (outputs - np.where(outputs == first, second, first))
 
 

@@ -29,14 +29,18 @@ class Explainer:
 
     def add(self, row: int, lesson: Lesson, terms: Terms) -> None:
         """The lesson takes the place of any with the same key."""
-        old_row, old = self.lessons.get(lesson.key, (row, lesson))
-        for label in old.labels or (NONE,):
-            self._members[label].pop(old_row, None)
+        self.remove(lesson.key)
+        self.lessons[lesson.key] = row, lesson
         for label in lesson.labels or (NONE,):
             self._members[label][row] = lesson, terms
-        for label in (old.labels or (NONE,)) + (lesson.labels or (NONE,)):
             self._profiles.pop(label, None)
-        self.lessons[lesson.key] = row, lesson
+
+    def remove(self, key: str) -> None:
+        if key in self.lessons:
+            row, lesson = self.lessons.pop(key)
+            for label in lesson.labels or (NONE,):
+                del self._members[label][row]
+                self._profiles.pop(label, None)
 
     def knows(self, label: str) -> bool:
         return bool(self._members.get(label))

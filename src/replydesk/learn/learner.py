@@ -47,6 +47,9 @@ class KernelLearner:
         self._regression.add(point, targets_of([lesson], self._columns)[0])
         self._explainer.add(len(self._regression) - 1, lesson, point.terms[0])
 
+    def forget(self, key: str) -> None:
+        self._explainer.remove(key)
+
     def rank(self, texts: Sequence[str], among: Container[str], best: int) -> Iterator[list[Candidate]]:
         labels = [label for label in self._columns if label in among and self._explainer.knows(label)]
         if not labels:

@@ -79,15 +79,20 @@ class TermIndex:
         self.rows = list(rows)
         self._postings = [stack(self.rows).tocsc()]
 
-    def add(self, terms: Terms) -> None:
+    def add(self, *rows: Terms) -> None:
         """New rows go into a small second index, so the large one is seldom rebuilt."""
-        self.rows.append(terms)
+        self.rows += rows
         main = self._postings[0]
         recent = self.rows[main.shape[0] :]
         if len(recent) > _MOST_UNINDEXED:
             self._postings = [stack(self.rows).tocsc()]
         else:
             self._postings = [main, stack(recent).tocsc()]
+
+    def lengths(self, weights: Floats) -> Floats:
+        """Of each row, with its terms weighed so."""
+        squares = np.square(weights)
+        return np.concatenate([np.sqrt(postings.power(2) @ squares) for postings in self._postings])
 
     def cosines(self, terms: Terms) -> Floats:
         return np.concatenate([postings[:, terms.ids] @ terms.values for postings in self._postings])

@@ -31,6 +31,9 @@ class Learner(Protocol):
     def learn(self, lesson: Lesson) -> None:
         """Take in one lesson at once, in place of any with the same key."""
 
+    def forget(self, key: str) -> None:
+        """Stop citing a lesson. What it taught may linger until the next fit."""
+
     def rank(self, texts: Sequence[str], among: Container[str], best: int) -> Iterator[list[Candidate]]:
         """For each text, the best labels `among` those on offer, of which `none` may be one. Changes nothing."""
 

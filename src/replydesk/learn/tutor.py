@@ -14,6 +14,9 @@ from replydesk.records import digest
 _MODEL_FORMAT = "2"
 _CHANGES_PER_REFIT = 0.2
 
+_Change = Lesson | str
+"""A lesson to learn, or the key of one to forget."""
+
 
 class Tutor:
     """Changes are only noted; the work is done when the learner is wanted.
@@ -25,7 +28,7 @@ class Tutor:
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._fitted: dict[str, Lesson] = {}
-        self._changes: list[Lesson] = []
+        self._changes: list[_Change] = []
         self._stamps = [""]
         """A digest of the whole history at the last refit, and after each change since."""
         self._learner: Learner | None = None
@@ -34,8 +37,15 @@ class Tutor:
         """How many of the changes the learner has had, or None if it is due a refit."""
 
     def teach(self, lesson: Lesson) -> None:
-        self._changes.append(lesson)
-        self._stamps.append(digest(self._stamps[-1], lesson.key, lesson.text, *lesson.labels))
+        self._note(lesson, lesson.key, lesson.text, *lesson.labels)
+
+    def forget(self, key: str) -> None:
+        """Without a refit, so the lesson fades only at the next one."""
+        self._note(key, key)
+
+    def _note(self, change: _Change, *content: str) -> None:
+        self._changes.append(change)
+        self._stamps.append(digest(self._stamps[-1], *content))
         if len(self._changes) > _CHANGES_PER_REFIT * min(len(self._fitted), CAPACITY):
             self.refit()
 
@@ -59,8 +69,11 @@ class Tutor:
         if self._done is None:
             self._learner.fit(list(self._fitted.values()))
             self._done, unsaved = 0, bool(self._fitted)
-        for lesson in self._changes[self._done :]:
-            self._learner.learn(lesson)
+        for change in self._changes[self._done :]:
+            if isinstance(change, str):
+                self._learner.forget(change)
+            else:
+                self._learner.learn(change)
             self._done += 1
         if unsaved:
             self.save()
@@ -81,8 +94,9 @@ class Tutor:
         return done
 
 
-def _merge(lessons: dict[str, Lesson], changes: list[Lesson]) -> dict[str, Lesson]:
-    for lesson in changes:
-        lessons.pop(lesson.key, None)  # The newest lessons come last.
-        lessons[lesson.key] = lesson
+def _merge(lessons: dict[str, Lesson], changes: list[_Change]) -> dict[str, Lesson]:
+    for change in changes:
+        lessons.pop(change if isinstance(change, str) else change.key, None)  # The newest lessons come last.
+        if isinstance(change, Lesson):
+            lessons[change.key] = change
     return lessons

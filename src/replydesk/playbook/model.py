@@ -72,6 +72,10 @@ class Answer(_Record):
         return self
 
     @property
+    def questions(self) -> list[str]:
+        return [question for variant in self.variants.values() for question in variant.questions]
+
+    @property
     def patterns(self) -> list[str]:
         return [pattern for each in self.templates for pattern in each.patterns] + [self.never] * bool(self.never)
 
@@ -93,14 +97,16 @@ class Playbook(_Record):
     concepts: dict[ConceptName, str] = {}
     stems: dict[LanguageCode, dict[str, str]] = {}
     """The organisation's own entries in the dictionary: each form with its stem."""
+    abbreviations: dict[LanguageCode, dict[str, str]] = {}
+    """Each with what it stands for."""
     answers: dict[AnswerId, Answer] = {}
     removed: tuple[str, ...] = ()
     """Former answers, which the labels of old examples must not bring back."""
 
-    @field_validator("stems")
+    @field_validator("stems", "abbreviations")
     @classmethod
-    def _in_lower_case(cls, stems: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
-        return {code: {form.lower(): stem.lower() for form, stem in own.items()} for code, own in stems.items()}
+    def _in_lower_case(cls, tables: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        return {code: {form.lower(): meant.lower() for form, meant in own.items()} for code, own in tables.items()}
 
     @model_validator(mode="after")
     def _has_sound_patterns(self) -> Self:
@@ -141,6 +147,7 @@ class Playbook(_Record):
             always_ask={name: text for name, text in asks if text != _built_in_always_ask().get(name, "")},
             concepts=self.concepts | other.concepts,
             stems=self.stems | other.stems,
+            abbreviations=self.abbreviations | other.abbreviations,
             answers=self.answers | other.answers,
             removed=self.removed + other.removed,
         )

@@ -42,6 +42,7 @@ class StoredDesk(Desk):
         """Save what has been learned, so that the next start is quick. Nothing is lost without this."""
         with self._lock:
             self._tutor.save()
+            self._librarian.save()
             connections[self._journal.alias].close()
 
     def __enter__(self) -> "StoredDesk":

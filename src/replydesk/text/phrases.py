@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,16 @@ def _files(name: str) -> list[dict[str, list[str]]]:
 def listed(file: str, *keys: str) -> list[str]:
     """The phrases under these keys, in every language."""
     return list(dict.fromkeys(phrase for language in _files(file) for key in keys for phrase in language.get(key, [])))
+
+
+def cues(kind: str, words: Iterable[str]) -> list[str]:
+    """Those of the words that some language lists under this key of its sentences.toml."""
+    return [word for word in words if word.lower() in _cue_words(kind)]
+
+
+@cache
+def _cue_words(kind: str) -> frozenset[str]:
+    return frozenset(listed("sentences", kind))
 
 
 def any_of(file: str, *keys: str) -> str:

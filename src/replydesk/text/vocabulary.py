@@ -44,6 +44,18 @@ class Vocabulary:
         """The parts of a compound without their linking letters, or only the word."""
         return self._tools.compounds.parts(word) if self._tools else [word]
 
+    def zipf(self, word: str) -> float:
+        """The logarithm of its uses in a billion words, or 0 if it was never counted."""
+        return self._tools.lexicon[word].zipf if self._tools else 0
+
+    def common_words(self) -> list[str]:
+        """The few thousand that make up most of any text."""
+        return self._tools.lexicon.common_words() if self._tools else []
+
+    def is_word(self, word: str) -> bool:
+        """Whether the dictionary has it."""
+        return bool(self._tools and self._tools.lexicon[word].stems)
+
     @cached_property
     def _by_rule(self) -> Callable[[str], str]:
         return rule_stemmer(self._profile.stemmer) if self._profile else str
@@ -55,7 +67,7 @@ class Vocabulary:
 
 class _Tools:
     def __init__(self, profile: Profile, own_words: frozenset[str], own_stems: Mapping[str, str]) -> None:
-        lexicon = load_lexicon(profile)
+        self.lexicon = lexicon = load_lexicon(profile)
         self.compounds = Compounds(profile, lexicon, own_words)
         self.stems = Stems(profile, lexicon, self.compounds, own_stems)
         self.speller = Speller(profile, lexicon, self.compounds, own_words)

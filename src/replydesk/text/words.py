@@ -35,6 +35,11 @@ def words(text: str) -> list[str]:
     return tokens(normalise(text).lower())
 
 
+def question_key(question: str) -> str:
+    """The same for questions that differ only in case, spacing and punctuation."""
+    return "".join(words(question))
+
+
 @cache
 def _contractions() -> dict[str, list[str]]:
     pairs = (entry.split("=") for entry in listed("sentences", "contractions"))

@@ -16,8 +16,9 @@ from replydesk.text.lexicon.profile import Profile
 
 LEAST_COUNTED = "?"
 """Has the entry of a word that is just common enough to be counted."""
+COMMON = "^"
 
-_FORMAT = "4"
+_FORMAT = "5"
 _ENTRIES_REMEMBERED = 1 << 14
 _PACKAGES = ("simplemma", "wordfreq", "marisa-trie")
 
@@ -34,7 +35,7 @@ _UNKNOWN = Entry()
 
 
 class Lexicon:
-    """Its keys are "word TAB entry", "~skeleton" and "~skeleton TAB word"."""
+    """Its keys are "word TAB entry", "^common word", "~skeleton" and "~skeleton TAB word"."""
 
     def __init__(self, trie: Trie) -> None:
         self._trie = trie
@@ -49,6 +50,9 @@ class Lexicon:
             zipf, has_other_forms, *stems = key[len(word) + 1 :].split(" ")
             return Entry(int(zipf) / 10, tuple(stem or word for stem in stems), has_other_forms == "1")
         return _UNKNOWN
+
+    def common_words(self) -> list[str]:
+        return sorted(key[1:] for key in self._trie.keys(COMMON))
 
     def spelt_like(self, skeletons: Iterable[str]) -> list[str]:
         """The words that have one of these skeletons, and are fit to be corrections."""

@@ -7,11 +7,12 @@ from math import log10
 from simplemma.strategies import DefaultDictionaryFactory
 from wordfreq import get_frequency_dict
 
-from replydesk.text.lexicon.automaton import LEAST_COUNTED, Entry, entry_key, spelling_keys
+from replydesk.text.lexicon.automaton import COMMON, LEAST_COUNTED, Entry, entry_key, spelling_keys
 from replydesk.text.lexicon.profile import Profile
 
 # The Zipf frequency that makes a word fit to be a correction. Rare words outside the dictionary are often misspelt.
 _LEAST_IN_THE_DICTIONARY, _LEAST_OUTSIDE = 1, 3
+_COMMON_ZIPF = 4.4
 _SHARE_OF_AN_UNCOUNTED_FORM = 0.01
 _STRIPPED_WORD_BELOW_THE_REAL = 2
 
@@ -29,6 +30,8 @@ class Sources:
         yield entry_key(LEAST_COUNTED, Entry(log10(min(self._counts.values()))))
         for word, entry in self._entries():
             yield entry_key(word, entry)
+            if entry.zipf >= _COMMON_ZIPF and entry.stems:
+                yield COMMON + word
             if entry.zipf >= (_LEAST_IN_THE_DICTIONARY if entry.stems else _LEAST_OUTSIDE):
                 yield from spelling_keys(word, self._profile.skeleton(word))
 

@@ -1,0 +1,72 @@
+"""Which words a query and a question share, and which they do not."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from operator import mul
+from typing import NamedTuple
+
+from replydesk.faq.reading import Token
+
+
+_OF_THE_LIKELIEST, _ANOTHER_WORD, _TELLING_WEIGHT = 0.85, 0.5, 2.5
+
+
+class Overlap(NamedTuple):
+    shared: float
+    """The weight of the question's words that the query has."""
+    swapped: float
+    """The weight of what each of the two has and the other lacks, whichever is less."""
+    in_answer: float
+    """The share of the query that the question lacks and the answer's text has."""
+    lacking: list[str]
+    """The question's telling words that the query has not."""
+    spare: list[str]
+    """The query's telling words that neither the question nor the answer has."""
+
+
+class Reading:
+    """A query, ready to be laid over many questions."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens, self.words = tokens, [token.meant for token in tokens]
+        self._distinct = list({token.meant: token for token in tokens}.values())
+        self._weights = [token.weight for token in self._distinct]
+        self._total = sum(self._weights) or 1
+        self._senses: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
+        for place, token in enumerate(self._distinct):
+            for word, likeness in token.senses.items():
+                self._senses[word].append((place, max(likeness, _OF_THE_LIKELIEST * (word == token.meant))))
+
+    def overlap(self, question: Mapping[str, float], answer: frozenset[str]) -> Overlap:
+        """`question` gives the weight of each word."""
+        found = [0.0] * len(self._weights)
+        likeness = {word: self._mark(word, found) for word in question if word in self._senses}
+        shared, by_question = sum(question[word] * each for word, each in likeness.items()), self._weigh(found)
+        for word in answer.intersection(self._senses):
+            self._mark(word, found)
+        return Overlap(
+            shared=shared,
+            swapped=min(sum(question.values()) - shared, self._total - by_question),
+            in_answer=(self._weigh(found) - by_question) / self._total,
+            lacking=[word for word, weight in question.items() if _is_missed(weight, likeness.get(word, 0))],
+            spare=[t.meant for t, each in zip(self._distinct, found, strict=True) if _is_missed(t.weight, each)],
+        )
+
+    def noisy_words(self) -> dict[str, str]:
+        meanings: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        for token in self.tokens:
+            meanings[token.written][token.meant] = None
+        return {written: " ".join(meant) for written, meant in meanings.items() if written != " ".join(meant)}
+
+    def _mark(self, word: str, found: list[float]) -> float:
+        best = 0.0
+        for place, likeness in self._senses[word]:
+            found[place], best = max(found[place], likeness), max(best, likeness)
+        return best
+
+    def _weigh(self, found: list[float]) -> float:
+        return float(sum(map(mul, found, self._weights)))
+
+
+def _is_missed(weight: float, likeness: float) -> bool:
+    return weight >= _TELLING_WEIGHT and likeness < _ANOTHER_WORD
