@@ -8,13 +8,10 @@ from scipy import sparse
 
 from replydesk.discover.sample import Sample
 from replydesk.discover.terms import Term
-from replydesk.patterns.corpus import Flags
+from replydesk.patterns.corpus import Flags, Numbers
 
 Weights = NDArray[np.float64]
 Alternatives = tuple[Term, ...]
-
-_PHRASE = 1.5
-_ALT = 0.0
 
 
 class Chooser:
@@ -24,7 +21,7 @@ class Chooser:
         starts = np.cumsum([0, *map(len, self._places.values())])
         cells = np.ones(starts[-1], bool), np.concatenate([np.zeros(0, int), *self._places.values()]), starts
         self._table = sparse.csc_array(cells, shape=(len(self._owners), len(terms))).tocsr()
-        self._sizes = np.array([size_of(term) for term in terms])
+        self._sizes = np.array([term.size for term in terms])
         self._using: dict[str, list[int]] = {}
         for number, term in enumerate(terms):
             for word in sample.wording.telling.intersection(term.words):
@@ -52,14 +49,10 @@ class Chooser:
             weights[texts[terms == best]] = 0
         return tuple(chosen)
 
-    def _occurrences(self, within: Flags) -> tuple[NDArray[np.int_], NDArray[np.int_]]:
+    def _occurrences(self, within: Flags) -> tuple[Numbers, Numbers]:
         """Pairs of a text and a term. A text counts once, however many of its paragraphs hold the term."""
         rows = np.flatnonzero(within)
         texts, starts = np.unique(self._owners[rows], return_index=True)
         cells = np.ones(len(rows), bool), rows, np.append(starts, len(rows))
         found = sparse.csr_array(cells, shape=(len(texts), len(self._owners))) @ self._table
         return np.repeat(texts, np.diff(found.indptr)), found.indices
-
-
-def size_of(term: Term) -> float:
-    return _PHRASE if term.words[1:] else 1

@@ -25,16 +25,15 @@ def lift(choices: Sequence[Alternatives], own: Mapping[str, str]) -> tuple[dict[
 def _most_shared(choices: Sequence[Alternatives]) -> Alternatives:
     """The set whose name would save the most terms. Concepts are not nested, so each can be read alone."""
     sets = [{term for term in choice if not str(term).startswith("$")} for choice in choices]
-    pairs = combinations(zip(choices, sets, strict=True), 2)
-    common = dict.fromkeys(
-        tuple(t for t in choice if t in both) for (choice, a), (_, b) in pairs if len(both := a & b) > 1
-    )
+    several = [(choice, terms) for choice, terms in zip(choices, sets, strict=True) if len(terms) > 1]
+    overlaps = ((choice, one & other) for (choice, one), (_, other) in combinations(several, 2))
+    common = dict.fromkeys(tuple(filter(both.__contains__, choice)) for choice, both in overlaps if len(both) > 1)
     return max(common, key=lambda shared: (len(shared) - 1) * sum(map(set(shared).issubset, sets)), default=())
 
 
 def _name(shared: Alternatives, concepts: Mapping[str, str]) -> str:
     """That of a concept that says the same, or else a free one."""
-    same = (name for name, text in concepts.items() if sorted(text.split()) == sorted(written(shared).split()))
+    same = (name for name, text in concepts.items() if set(text.split()) == set(map(str, shared)))
     plain = ["-".join(term.words) for term in shared]
     names = (f"{plain[0]}-{number}" for number in count(2))
     return next(same, "") or next(name for each in (plain, names) for name in each if name not in concepts)

@@ -1,14 +1,13 @@
 """Small edits of a template. They splice its text, so the writer's layout stays."""
 
 from collections.abc import Iterator
-from textwrap import shorten
 from typing import NamedTuple
 
 from replydesk.discover.terms import Term
 from replydesk.patterns import Step
 from replydesk.patterns.misses import Fault
 from replydesk.patterns.steps import Run
-from replydesk.patterns.syntax import Choice, Phrase, parse, written_gap
+from replydesk.patterns.syntax import Choice, Concept, Phrase, parse, written_gap
 from replydesk.playbook.model import Template
 
 _WIDEST_GAP = 8
@@ -47,7 +46,7 @@ def other_orders(template: Template, fault: Fault) -> Iterator[Edit]:
         end = template.required.index("]", fault.run[-1][1].source.end) + 1
         change = f"allow the other order of {_shortly(second)} and {_shortly(first)}"
         gaps = [gap for gap, _ in fault.run]
-        needed = fault.before[-1] - fault.found[-1] - 1
+        needed = max(fault.before[-1] - fault.found[-1] - 1, 0)
         for gap in dict.fromkeys([gaps[place], *range(needed, _WIDEST_GAP + 1)]):
             run = tuple(zip((*gaps[:place], gap, *gaps[place + 1 :]), steps, strict=True))
             yield _spliced(template, end, end, f" {_written(run)}", change)
@@ -81,4 +80,12 @@ def _written(run: Run) -> str:
 
 
 def _shortly(step: Step) -> str:
-    return shorten(str(step), 40, placeholder=" …")
+    """Its first alternative."""
+    match step.source.items[0]:
+        case Concept(name):
+            return f"${name}"
+        case Phrase(parts, _, is_one_word):
+            end = parts[-1].end if is_one_word else step.pattern.index("]", parts[-1].end) + 1
+            return " ".join(step.pattern[step.source.start : end].split())
+        case word:
+            return str(word)

@@ -1,6 +1,7 @@
 """Proposes the small edits of existing templates that do the most good on the examples."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,15 @@ from replydesk.progress import track
 from replydesk.records import Example
 
 _MOST_EDITS = 8
-_PENALTY = 4
-_FPENALTY = 2
-_LEAST = 2
+_LEAST_PENALTY, _MOST_PENALTY = 3, 19
+
+
+class _Option(NamedTuple):
+    worth: float
+    growth: int
+    number: int
+    template: Template
+    change: str
 
 
 def repair(rules: Rules, examples: Sequence[Example], answers: Collection[str] = ()) -> Proposals:
@@ -28,31 +35,29 @@ def repair(rules: Rules, examples: Sequence[Example], answers: Collection[str] =
 def _repairs(revision: Revision) -> Iterator[Proposal]:
     suggester = Suggester(revision)
     for _ in range(_MOST_EDITS):
-        options = [
-            (worth, number, edit)
-            for number, template in enumerate(revision.templates, 1)
-            for edit in (*suggester.widening(template), *suggester.narrowing(template))
-            if (worth := _worth(revision, number, edit.of(template))) >= _LEAST
-            and _keeps_its_tests(revision.sample, template, edit.of(template))
-        ]
-        if not options:
+        best = max(_options(revision, suggester), key=lambda each: (each.worth, -each.growth), default=None)
+        if not best:
             return
-        _, number, edit = max(options, key=lambda option: (option[0], -_growth(revision, *option[1:])))
-        yield revision.apply(number, edit.of(revision.templates[number - 1]), edit.change)
+        yield revision.apply(best.number, best.template, best.change)
 
 
-def _growth(revision, number, edit) -> int:
-    return len(edit.required + edit.forbidden) - sum(map(len, revision.templates[number - 1].patterns))
+def _options(revision: Revision, suggester: Suggester) -> Iterator[_Option]:
+    for number, old in enumerate(revision.templates, 1):
+        for edit in (*suggester.widening(old), *suggester.narrowing(old)):
+            worth = _worth(revision, number, new := edit.of(old))
+            if worth >= LEAST_MESSAGES and _keeps_its_tests(revision.sample, old, new):
+                growth = len("".join(new.patterns)) - len("".join(old.patterns))
+                yield _Option(worth, growth, number, new, edit.change)
 
 
 def _worth(revision: Revision, number: int, template: Template) -> float:
+    """The examples that are put right, less those that are put wrong."""
+    right, before = revision.right, revision.accepted
     after = revision.sample.accepted(*placed(revision.templates, number, template))
-    changed = after != revision.accepted
-    better = np.count_nonzero(changed & (after == revision.right))
-    worse = np.count_nonzero(changed) - better
-    if better < LEAST_MESSAGES:
-        return 0
-    return better - worse * (_PENALTY if (after & changed).any() else _FPENALTY)
+    # A wrong acceptance weighs as many right ones as the answer has for each now, so its precision is kept.
+    odds = np.count_nonzero(before & right) / (np.count_nonzero(before & ~right) or 1)
+    penalty = np.clip(odds, _LEAST_PENALTY, _MOST_PENALTY)
+    return float(np.where(right, 1, -penalty)[after & ~before].sum() - np.where(right, 1, -1)[before & ~after].sum())
 
 
 def _keeps_its_tests(sample: Sample, old: Template, new: Template) -> bool:

@@ -5,18 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from replydesk.discover.choices import Alternatives, Chooser, Weights, size_of
+from replydesk.discover.choices import Alternatives, Chooser, Weights
 from replydesk.discover.proposals import Revision
-from replydesk.discover.terms import Term, common_terms, is_typical
+from replydesk.discover.terms import Term, common_terms, typical
 from replydesk.patterns.corpus import Flags
 
 _MOST_CHOICES, _MOST_ALTERNATIVES, _MOST_FORBIDDEN = 3, 6, 3
 _SEEDS = 4
 _PENALTIES = (0.5, 1, 2, 4, 8, 16, 64)
-_LEAST_PENALTY = 0
-_PRICE, _POWER = 0.4, 0.25
-_FPRICE = 1.0
-_LONE = 0
+"""For a wrong acceptance, where a right one counts 1."""
+_SAFE_PENALTY = 4
+_PRICE = 0.4
+_LEAST_KEPT_OUT = 1.5
+_LEAST_GAINED = 2
 
 
 class Draft(NamedTuple):
@@ -31,15 +32,14 @@ class Draft(NamedTuple):
 class Search:
     """A draft is worth the examples that it gains, less a penalty for each wrong one and a price for each term."""
 
-    def __init__(self, revision: Revision, precision: float) -> None:
+    def __init__(self, revision: Revision, precision: float, common: list[Term]) -> None:
+        """What is forbidden comes from the terms that are `common` in the whole sample."""
         self._revision, self._precision, self._corpus = revision, precision, revision.sample.corpus
         sample, right = revision.sample, revision.right
-        typical = [term for term in common_terms(sample.wording, right) if is_typical(sample, term, right)]
-        self._required = Chooser(sample, typical, _MOST_ALTERNATIVES)
-        foreign = [term for term in common_terms(sample.wording, ~right) if is_typical(sample, term, ~right)]
-        self._forbidden = Chooser(sample, foreign, _MOST_FORBIDDEN)
+        self._required = Chooser(sample, typical(sample, common_terms(sample, right), right), _MOST_ALTERNATIVES)
+        self._forbidden = Chooser(sample, typical(sample, common, ~right), _MOST_FORBIDDEN)
         # Among more examples, a useless term finds more by chance.
-        self._price = _PRICE * int(right.sum()) ** _POWER
+        self._price = _PRICE * float(right.sum() ** 0.25)
 
     def best(self) -> Draft | None:
         """For the examples that no template accepts yet."""
@@ -54,7 +54,7 @@ class Search:
 
         def score(term: Term) -> float:
             found = revision.sample.matching(str(term)) & ~revision.accepted
-            return np.count_nonzero(found & missed) / (np.count_nonzero(found) + np.count_nonzero(missed) + 1)
+            return float(np.count_nonzero(found & missed) / (np.count_nonzero(found) + np.count_nonzero(missed) + 1))
 
         for term in sorted(self._required.terms, key=score, reverse=True):
             if all(set(term.words).isdisjoint(seed.words) for seed in seeds):
@@ -68,9 +68,12 @@ class Search:
             for place in reversed(range(min(len(draft.choices) + 1, _MOST_CHOICES))):
                 draft = max(draft, *self._rewritten(draft, place, weights), key=lambda d: self._worth(d, weights))
             draft = self._with_forbidden(draft, weights, penalty)
-            if penalty >= 1 and self._worth(draft, weights) <= 0:
-                return None
-            if penalty >= _LEAST_PENALTY and self._is_precise(draft) and self._worth(draft, weights) > 0:
+            is_worthless = self._worth(draft, weights) <= 0
+            if is_worthless and penalty >= 1:
+                break
+            # A draft that is just precise enough under a mild penalty seldom stays so on new mail.
+            is_tried = penalty >= _SAFE_PENALTY or penalty / (1 + penalty) >= self._precision
+            if is_tried and not is_worthless and self._is_precise(draft):
                 return draft
         return None
 
@@ -86,7 +89,7 @@ class Search:
         bare = Draft(draft.choices)
         within = self._accepted(bare)[self._corpus.owners]
         # A term that keeps out only one message merely memorises it.
-        price = _FPRICE * max(penalty, 1) + self._price
+        price = _LEAST_KEPT_OUT * max(penalty, 1) + self._price
         return Draft(draft.choices, self._forbidden.choose(within, -weights, price, bare.terms))
 
     def _paragraphs(self, draft: Draft) -> Flags:
@@ -102,8 +105,8 @@ class Search:
         return np.where(self._revision.right, 1.0, -penalty) * ~self._revision.accepted
 
     def _worth(self, draft: Draft, weights: Weights) -> float:
-        return float(weights[self._accepted(draft)].sum()) - self._price * (sum(map(size_of, draft.terms)) + _LONE)
+        return float(weights[self._accepted(draft)].sum()) - self._price * sum(term.size for term in draft.terms)
 
     def _is_precise(self, draft: Draft) -> bool:
         verdicts = self._revision.right[self._accepted(draft) & ~self._revision.accepted]
-        return bool(verdicts.sum() >= max(self._precision * len(verdicts), 2))
+        return bool(verdicts.sum() >= max(self._precision * len(verdicts), _LEAST_GAINED))

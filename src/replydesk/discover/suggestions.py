@@ -8,7 +8,7 @@ import numpy as np
 from replydesk.discover import edits
 from replydesk.discover.edits import Edit
 from replydesk.discover.proposals import Revision
-from replydesk.discover.terms import common_terms, is_typical
+from replydesk.discover.terms import at_most, common_terms, typical
 from replydesk.patterns import Matcher, Scan, Step
 from replydesk.patterns.misses import Miss, nearest_miss
 from replydesk.playbook.model import Template
@@ -16,48 +16,47 @@ from replydesk.playbook.model import Template
 LEAST_MESSAGES = 2
 """An edit for the sake of one message merely memorises it."""
 _MOST_MISSES, _MOST_TRIED = 100, 100
+_MENDS = {"gap": edits.wider_gaps, "order": edits.other_orders}
 
 
 class Suggester:
     def __init__(self, revision: Revision) -> None:
         self._revision, self._sample = revision, revision.sample
-        terms = common_terms(self._sample.wording, revision.right)
-        self._synonyms = {str(t) for t in terms if not t.words[1:] and is_typical(self._sample, t, revision.right)}
+        words = (term for term in common_terms(self._sample, revision.right) if not term.words[1:])
+        self._synonyms = set(map(str, typical(self._sample, words, revision.right)))
 
     def widening(self, template: Template) -> list[Edit]:
         revision, sample = self._revision, self._sample
-        missed = np.flatnonzero(revision.right & ~revision.accepted & ~sample.matching(template.required)).tolist()
+        missed = revision.right & ~revision.accepted & ~sample.matching(template.required)
         matcher = Matcher([template.required], sample.linker, sample.rules.vocabulary)
         votes = Counter[Edit]()
-        for text in missed[:: len(missed) // _MOST_MISSES + 1]:
+        for text in at_most(_MOST_MISSES, np.flatnonzero(missed).tolist()):
             scan = matcher.scan(sample.examples[text].message.content, sample.languages[text])
             votes.update(self._mending(template, scan, text))
         return [edit for edit, count in votes.most_common(_MOST_TRIED) if count >= LEAST_MESSAGES]
 
     def narrowing(self, template: Template) -> list[Edit]:
-        sample, right = self._sample, self._revision.right
-        wrong = sample.accepted(template) & ~right
-        terms = (term for term in common_terms(sample.wording, wrong) if is_typical(sample, term, ~right))
+        sample, wrong = self._sample, ~self._revision.right
+        terms = typical(sample, common_terms(sample, sample.accepted(template) & wrong), wrong)
         return [edit for term in terms for edit in edits.forbidding(template, term)]
 
     def _mending(self, template: Template, scan: Scan, text: int) -> Iterator[Edit]:
         miss = nearest_miss(scan, template.required)
-        places = [word for sentence in self._sample.wording.sentences[text] for word in (*sentence, "")]
+        by_position = [word for sentence in self._sample.wording.sentences[text] for word in (*sentence, "")]
         # A word that another part of the pattern matches would make the two parts one.
-        used = {places[position] for position in miss.positions}
+        words = self._synonyms.intersection(by_position) - {by_position[position] for position in miss.positions}
         for step in _lacking(scan, template, miss):
-            for word in sorted(self._synonyms.intersection(places) - used):
+            for word in sorted(words):
                 yield from edits.synonym(template, step, word)
         if len(miss.faults) == 1 and (mend := _MENDS.get(miss.faults[0].kind)):
             yield from mend(template, miss.faults[0])
 
 
-_MENDS = {"gap": edits.wider_gaps, "order": edits.other_orders}
-
-
-def _lacking(scan: Scan, template: Template, miss: Miss) -> list[Step]:
+def _lacking(scan: Scan, template: Template, miss: Miss) -> Iterator[Step]:
     """The steps at which one more word could be enough: a part of a phrase, or a whole choice beside others."""
-    steps = scan.linker.link(template.required)
-    whole = [step for step in steps if not scan.positions.paragraphs([step])]
-    parts = [fault.step for fault in miss.faults if fault.kind == "lacking" and fault.run]
-    return parts * (len(miss.faults) == 1) + whole * (len(whole) == 1 < len(steps))
+    if len(miss.faults) == 1 and miss.faults[0].kind == "lacking" and miss.faults[0].run:
+        yield miss.faults[0].step
+    choices = scan.linker.link(template.required)
+    unmatched = [step for step in choices if not scan.positions.paragraphs([step])]
+    if len(unmatched) == 1 < len(choices):
+        yield unmatched[0]

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from replydesk.records import Message
@@ -27,28 +28,35 @@ class Wording:
 
     def __init__(self, texts: Sequence[Text]) -> None:
         read = [[each for paragraph in paragraphs(text.message.content) for each in paragraph] for text in texts]
-        meant, stem = cache(Vocabulary.correct), cache(Vocabulary.stem)
-        writers: defaultdict[str, set[str]] = defaultdict(set)
-        forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        for text, sentences in zip(texts, read, strict=True):
-            writer = _writer(text.message)
-            for token in _ordinary_words(text, sentences):
-                form = meant(text.vocabulary, token)
-                writers[root := stem(text.vocabulary, form)].add(writer)
-                forms[root][form] += 1
-        shared = {root: _plainest(root, forms[root]) for root in forms if len(writers[root]) >= _LEAST_WRITERS}
-        shared = {root: form for root, form in shared.items() if words(form) == [form]}
+        self._meant, self._stem = cache(Vocabulary.correct), cache(Vocabulary.stem)
+        forms = self._shared_forms(texts, read)
         self.sentences = [
-            [[shared.get(stem(vocabulary, meant(vocabulary, token)), "") for token in each.words] for each in sentences]
-            for (*_, vocabulary), sentences in zip(texts, read, strict=True)
+            [[forms.get(self._root(text, token), "") for token in sentence.words] for sentence in sentences]
+            for text, sentences in zip(texts, read, strict=True)
         ]
         """Of each text. An empty string holds the place of a word that is left out."""
         stops = {word for vocabulary in {text.vocabulary for text in texts} for word in vocabulary.stop_words}
-        self.telling = frozenset(form for root, form in shared.items() if stops.isdisjoint([root, form]))
-        """All but the stop words."""
+        stops.update(ascii_lowercase)
+        self.telling = frozenset(form for root, form in forms.items() if stops.isdisjoint([root, form]))
+        """All but stop words and single letters."""
 
     def words(self, text: int) -> set[str]:
         return {word for sentence in self.sentences[text] for word in sentence if word in self.telling}
+
+    def _root(self, text: Text, token: str) -> str:
+        return self._stem(text.vocabulary, self._meant(text.vocabulary, token))
+
+    def _shared_forms(self, texts: Sequence[Text], read: list[list[Sentence]]) -> dict[str, str]:
+        """By stem, for the words that several writers use."""
+        writers: defaultdict[str, set[str]] = defaultdict(set)
+        uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        for text, sentences in zip(texts, read, strict=True):
+            writer = _writer(text.message)
+            for token in _ordinary_words(text, sentences):
+                writers[root := self._root(text, token)].add(writer)
+                uses[root][self._meant(text.vocabulary, token)] += 1
+        forms = {root: _plainest(root, uses[root]) for root in uses if len(writers[root]) >= _LEAST_WRITERS}
+        return {root: form for root, form in forms.items() if words(form) == [form]}
 
 
 def _plainest(stem: str, forms: Counter[str]) -> str:
@@ -56,7 +64,7 @@ def _plainest(stem: str, forms: Counter[str]) -> str:
 
 
 def _writer(message: Message) -> str:
-    """Copies of one text count as one writer's."""
+    """Without a sender, copies of one text count as one writer's."""
     return message.sender or " ".join(filter(str.isalpha, words(message.content)))
 
 
@@ -77,9 +85,6 @@ def _is_ordinary(sentence: Sentence, place: int, text: Text) -> bool:
         return True
     if token.isupper():
         return len(token) <= _LONGEST_ACRONYM and not is_short
-    follows_article = sentence.words[place - 1] in text.vocabulary.stop_words
-    return (
-        follows_article
-        and not is_short
-        and bool((profile := read_profile(text.language)) and profile.nouns_have_capitals)
-    )
+    # Where all nouns have capitals, an article tells them from names.
+    profile, follows_stop_word = read_profile(text.language), sentence.words[place - 1] in text.vocabulary.stop_words
+    return bool(profile and profile.nouns_have_capitals and follows_stop_word and not is_short)
