@@ -1,5 +1,6 @@
 """What a desk has been told: its playbook and examples, and the lessons that follow from them."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,6 +14,7 @@ from replydesk.records import Example, digest
 
 ENOUGH_EXAMPLES = 20
 """With so many, an answer is judged by the learner alone."""
+_EARLY_GROWTH = 0.2  # The first example gives the learner over half of the say.
 
 
 class Knowledge:
@@ -36,11 +38,12 @@ class Knowledge:
     def learners_share(self, id_: str) -> float:
         """From 0 for an answer without examples to 1 for one with enough, or with no question to be retrieved by."""
         size = self.answer_sizes[id_]
-        return 1 if size and not self.playbook.answers[id_].questions else min(size / ENOUGH_EXAMPLES, 1) ** SHARE_POWER
+        if size >= ENOUGH_EXAMPLES or (size and not self.playbook.answers[id_].questions):
+            return 1
+        return math.pow(size / ENOUGH_EXAMPLES, _EARLY_GROWTH)
 
     def needs_retrieval(self) -> bool:
-        few = (id_ for id_ in self.playbook.answers if self.answer_sizes[id_] < ENOUGH_EXAMPLES)
-        return any(self.learners_share(id_) < 1 for id_ in few)
+        return any(self.learners_share(id_) < 1 for id_ in self.playbook.answers)
 
     def is_newer(self, message_id: str, answer: str) -> bool:
         """Whether whoever labelled the message could have chosen the answer."""
@@ -85,9 +88,6 @@ class Knowledge:
             self._tutor.forget(key)
         for key in (key for key in lessons if key not in earlier):
             self._tutor.teach(lessons[key])
-
-
-SHARE_POWER = 0.5
 
 
 def _teams_of(playbook: Playbook) -> Counter[str]:

@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 from replydesk.decide.knowledge import ENOUGH_EXAMPLES, Knowledge
-from replydesk.records import NONE, Candidate, NearExample, NearQuestion, TemplateMatch
+from replydesk.records import NONE, Candidate, Evidence, NearExample, NearQuestion, TemplateMatch
 
 # Between these similarities, a labelled message goes from saying nothing about another to settling it.
-_NEAR, _SAME = 0.6, 0.95
-_OPPOSITION = 0.9
-_DISPLACE = 1.0
+_NEAR, _SAME = 0.6, 0.92
 # Unopposed, a template is right nine times in ten. It also multiplies the odds that the other evidence gives.
 _TEMPLATE_ALONE, _TEMPLATE_ODDS = 0.77, math.e
 
@@ -25,36 +24,20 @@ class Scales:
         return self._with_templates(ranking, accepted) if accepted else ranking
 
     def _with_retrieved(self, retrieved: list[Candidate]) -> list[Candidate]:
-        learned, found = ({each.id: each for each in ranking} for ranking in (self._learned, retrieved))
-        shares = {id_: 1 if id_ == NONE else self._knowledge.learners_share(id_) for id_ in found | learned}
-        blended = {}
-        for id_, share in shares.items():
-            by_learner, by_question = (each.get(id_, Candidate(id_, 0, [])) for each in (learned, found))
-            # Only one entry is asked for, whatever a retriever's scores add up to.
-            chance = (
-                by_question.score
-                if not retrieved or id_ == retrieved[0].id
-                else min(by_question.score, 1 - retrieved[0].score)
-            )
-            opposed = max(
-                (shares[each.id] * each.score for each in self._learned if each.id not in (id_, NONE)), default=0
-            )
-            say = share if share == 1 else max(share, self._precedent(id_))
-            from_question = (1 - say) * _times_odds(chance, 1 - _OPPOSITION * opposed)
-            evidence = [
-                *by_question.evidence,
-                *(
-                    each
-                    for each in by_learner.evidence
-                    if not (by_question.evidence and isinstance(each, NearQuestion))
-                ),
-            ]
-            blended[id_] = say * by_learner.score, from_question, evidence
+        """What an entry gains by its question, the learner's other answers lose."""
+        learned, found = ({each.id: each for each in ranking} for ranking in (self._learned, _as_rivals(retrieved)))
+        says = {id_: self._learners_say(id_) for id_ in found | learned}
+        by_question = {id_: (1 - says[id_]) * each.score for id_, each in found.items()}
         ranking = []
-        for id_, (from_learner, from_question, evidence) in blended.items():
-            taken = max((each[1] for other, each in blended.items() if other != id_), default=0)
-            ranking.append(Candidate(id_, round(from_learner * (1 - _DISPLACE * taken) + from_question, 6), evidence))
+        for id_, say in says.items():
+            taken = max((chance for other, chance in by_question.items() if other != id_), default=0)
+            by_examples = say * learned[id_].score * (1 - taken) if id_ in learned else 0
+            evidence = _joined(found.get(id_), learned.get(id_))
+            ranking.append(Candidate(id_, round(by_examples + by_question.get(id_, 0), 6), evidence))
         return _ranked(ranking)
+
+    def _learners_say(self, id_: str) -> float:
+        return 1 if id_ == NONE else max(self._knowledge.learners_share(id_), self._precedent(id_))
 
     def _with_templates(self, ranking: list[Candidate], accepted: Mapping[str, TemplateMatch]) -> list[Candidate]:
         """The learner can overrule a template as far as it has examples of that answer, or of this very text."""
@@ -67,9 +50,7 @@ class Scales:
             chance = _times_odds(max(before.score, _TEMPLATE_ALONE * (1 - doubt)), _TEMPLATE_ODDS)
             gain = max(gain, chance - before.score)
             raised.append(Candidate(id_, round(chance, 6), [match, *before.evidence]))
-        return _ranked(
-            raised + [Candidate(each.id, round(each.score * (1 - gain), 6), each.evidence) for each in rivals]
-        )
+        return _ranked(raised + [replace(each, score=round(each.score * (1 - gain), 6)) for each in rivals])
 
     def _precedent(self, answer: str, against: bool = False) -> float:
         """From 0 to 1: how like this one a message is that somebody labelled while the answer was on offer."""
@@ -77,6 +58,17 @@ class Scales:
         examples = (each for candidate in candidates for each in candidate.evidence if isinstance(each, NearExample))
         nearest = max((each.similarity for each in examples if self._knowledge.is_newer(each.id, answer)), default=0)
         return min(max(nearest - _NEAR, 0) / (_SAME - _NEAR), 1)
+
+
+def _as_rivals(retrieved: list[Candidate]) -> list[Candidate]:
+    """Only one entry is asked for, whatever a retriever's scores add up to."""
+    rest = [replace(each, score=min(each.score, 1 - retrieved[0].score)) for each in retrieved[1:]]
+    return retrieved[:1] + rest
+
+
+def _joined(found: Candidate | None, learned: Candidate | None) -> list[Evidence]:
+    by_question, by_examples = (each.evidence if each else [] for each in (found, learned))
+    return by_question + [each for each in by_examples if not (found and isinstance(each, NearQuestion))]
 
 
 def _times_odds(chance: float, factor: float) -> float:

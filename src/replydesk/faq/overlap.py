@@ -8,7 +8,8 @@ from typing import NamedTuple
 from replydesk.faq.reading import Token
 
 
-_OF_THE_LIKELIEST, _ANOTHER_WORD, _TELLING_WEIGHT = 0.85, 0.5, 2.5
+_OF_THE_LIKELIEST, _ANOTHER_WORD, _TELLING_WEIGHT = 0.85, 0.5, 2.2
+_LONG_ANSWER = 60
 
 
 class Overlap(NamedTuple):
@@ -17,7 +18,7 @@ class Overlap(NamedTuple):
     swapped: float
     """The weight of what each of the two has and the other lacks, whichever is less."""
     in_answer: float
-    """The share of the query that the question lacks and the answer's text has."""
+    """The weight of the query's words that only the answer's text has. A long text has many by chance."""
     lacking: list[str]
     """The question's telling words that the query has not."""
     spare: list[str]
@@ -31,7 +32,7 @@ class Reading:
         self.tokens, self.words = tokens, [token.meant for token in tokens]
         self._distinct = list({token.meant: token for token in tokens}.values())
         self._weights = [token.weight for token in self._distinct]
-        self._total = sum(self._weights) or 1
+        self._total = sum(self._weights)
         self._senses: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
         for place, token in enumerate(self._distinct):
             for word, likeness in token.senses.items():
@@ -47,7 +48,7 @@ class Reading:
         return Overlap(
             shared=shared,
             swapped=min(sum(question.values()) - shared, self._total - by_question),
-            in_answer=(self._weigh(found) - by_question) / self._total,
+            in_answer=(self._weigh(found) - by_question) / (1 + len(answer) / _LONG_ANSWER),
             lacking=[word for word, weight in question.items() if _is_missed(weight, likeness.get(word, 0))],
             spare=[t.meant for t, each in zip(self._distinct, found, strict=True) if _is_missed(t.weight, each)],
         )

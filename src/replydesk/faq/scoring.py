@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -22,17 +23,16 @@ class _Weights(NamedTuple):
     answer: float
     shared: float
     swapped: float
-    in_answer: float
-    nothing_fits: float
 
 
-_WITH_ENCODER = _Weights(3, 9, 11, 9, 2, -0.15, 9, 6.5)
-_WORDS_ALONE = _Weights(11, 0, 0, 0, 3, -0.2, 14, 5.5)
-_UNRELATED_ANSWER = 0.25
-_SHARE_OF_WHOLE = 0.25
+_WITH_ENCODER, _WORDS_ALONE = _Weights(4, 5, 16, 9, 1.2, -0.1), _Weights(13, 0, 0, 0, 2.7, -0.12)
+# An answer's text counts only where it is nearly as like the query as its question is.
+_ANSWER_MARGIN = 0.2
+_SHARE_OF_WHOLE = 0.4
 _CLOSELY_COMPARED = 12
-# A question must stand out from the next few. In a large FAQ, many are somewhat like any message.
-_CROWD, _PER_CROWD, _UNRELATED_FIT = 5, 0.8, 3
+# The log odds that any entry fits. The best must stand out from the next few: a large FAQ has many that are a bit alike.
+_PER_BEST_FIT, _PER_CROWD_FIT, _AT_NO_FIT = 0.61, -0.46, -4.7
+_CROWD, _UNRELATED_FIT = 5, 3
 
 
 class Hit(NamedTuple):
@@ -56,16 +56,17 @@ class Search:
         self._weights = _WITH_ENCODER if catalogue.shelf.vectors.size else _WORDS_ALONE
 
     def best(self, count: int) -> list[tuple[Hit, float]]:
-        """Answers compete with each other and with "nothing fits". Those with the same question count as one."""
+        """With the chance of each. Answers with the same question do not compete."""
         hits: dict[str, Hit] = {}
         for hit in sorted(self._hits(), key=lambda hit: (-round(hit.fit, 3), hit.id)):
             hits.setdefault(hit.id, hit)
-        fits = sorted({question_key(hit.question): hit.fit for hit in reversed(hits.values())}.values(), reverse=True)
-        crowd = sum([*fits[1:], *[_UNRELATED_FIT] * _CROWD][:_CROWD]) / _CROWD
-        top = max(fits, default=0)
-        total = sum(math.exp(fit - top) for fit in (*fits, self._weights.nothing_fits + _PER_CROWD * crowd))
+        fits = {question_key(hit.question): hit.fit for hit in reversed(hits.values())}.values()
+        top, *rivals = sorted(fits, reverse=True) or [0]
+        crowd = fmean([*rivals, *[_UNRELATED_FIT] * _CROWD][:_CROWD])
+        any_fits = 1 / (1 + math.exp(-(_PER_BEST_FIT * top + _PER_CROWD_FIT * crowd + _AT_NO_FIT)))
+        of_top = any_fits / (1 + sum(math.exp(fit - top) for fit in rivals))
         chances = [
-            (hit, math.exp(hit.fit - top) / total * hit.benefit_of_doubt) for hit in islice(hits.values(), count)
+            (hit, of_top * math.exp(hit.fit - top) * hit.benefit_of_doubt) for hit in islice(hits.values(), count)
         ]
         return sorted(chances, key=lambda pair: -round(pair[1], 3))
 
@@ -81,8 +82,8 @@ class Search:
         questions, answers = (shelf.vectors[each].astype(np.float32).T for each in (rows, answer_rows))
         alike = weights.letters * np.sqrt(cosines[:, rows])
         alike += (weights.as_written * as_written + weights.as_read * as_read) @ questions
-        rough = alike + weights.answer * np.maximum(as_read @ answers - _UNRELATED_ANSWER, 0)
-        outlook = (rough + weights.in_answer * np.maximum(cosines[:, rows], cosines[:, answer_rows])).max(axis=0)
+        rough = alike + weights.answer * np.maximum(as_read @ (answers - questions) + _ANSWER_MARGIN, 0)
+        outlook = (rough + weights.letters * np.maximum(cosines[:, rows], cosines[:, answer_rows])).max(axis=0)
         for column in np.argsort(-outlook, kind="stable")[: _CLOSELY_COMPARED + len(self._passages)].tolist():
             yield self._compare(rows[column], rough[:, column].tolist(), alike[:, column] / sum(weights[:3]))
 
@@ -98,6 +99,5 @@ class Search:
         return Hit(card.entry.id, fit, similarities.item(best), text, self._passages[best], overlaps[best])
 
     def _by_words(self, overlap: Overlap) -> float:
-        weights = self._weights
-        shared = weights.shared * math.sqrt(overlap.shared)
-        return shared + weights.swapped * overlap.swapped + weights.in_answer * overlap.in_answer
+        shared = math.sqrt(overlap.shared + overlap.in_answer)
+        return self._weights.shared * shared + self._weights.swapped * overlap.swapped

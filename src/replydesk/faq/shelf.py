@@ -49,6 +49,7 @@ class Shelf:
     def nearest(self, cosines: Floats, vector: Floats) -> Integers:
         """Vectors that are alike agree in most of their signs, and signs are compared sixty-four at a time."""
         rows = _lowest(-cosines, _BY_LETTERS)
+        rows = rows[cosines[rows] > 0]
         if vector.size:
             distances = self._is_gone * np.uint16(vector.size)
             for signs, own in zip(self._signs, _signs_of(vector[None]), strict=True):

@@ -12,7 +12,7 @@ START = ""
 """Stands before a text's first word."""
 
 # The language at large counts for as much as this many words of the FAQ, so a small FAQ has sound weights too.
-_WORDS_OF_GENERAL_USE = 1000
+_WORDS_OF_GENERAL_USE = 10_000
 _WEIGHTLESS_ZIPF, _LEAST_WEIGHT, _MOST_WEIGHT = 7.5, 0.1, 6.0
 _PAIR_TRUST = 3
 
@@ -57,16 +57,17 @@ class Stock:
     def inflections(self, word: str) -> set[str]:
         return {form for family in self.vocabulary.families(word) for form in self._families.get(family, ())}
 
-    def zipf(self, word: str) -> float:
+    def zipf(self, word: str, left_out: int = 0) -> float:
         """The logarithm of its uses in a billion words of texts like the FAQ's."""
+        uses = max(self.counts[word] - left_out, 0)
         general_uses = _WORDS_OF_GENERAL_USE * 10 ** (self.vocabulary.zipf(word) - 9)
-        return 9 + math.log10((self.counts[word] + general_uses) / (self._total + _WORDS_OF_GENERAL_USE))
+        return 9 + math.log10((uses + general_uses) / (self._total + _WORDS_OF_GENERAL_USE))
 
     def weight(self, word: str) -> float:
-        """How much a word tells: about 0 for "the", and 6 for one that is never used."""
+        """How much a word tells: about 0 for "the", and 6 for one that is never used elsewhere."""
         if word in self._weights:
             return self._weights[word]
-        weight = min(max(_WEIGHTLESS_ZIPF - self.zipf(word), _LEAST_WEIGHT), _MOST_WEIGHT)
+        weight = min(max(_WEIGHTLESS_ZIPF - self.zipf(word, left_out=1), _LEAST_WEIGHT), _MOST_WEIGHT)
         if word in self.counts:
             self._weights[word] = weight
         return weight
