@@ -1,6 +1,6 @@
 """Keeps a learner in step with a changing set of lessons."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 import numpy as np
 
@@ -25,8 +25,9 @@ class Tutor:
     all at once, or came from the cache.
     """
 
-    def __init__(self, cache: Cache) -> None:
-        self._cache = cache
+    def __init__(self, cache: Cache, name: str = "answers", make: Callable[[], Learner] | None = None) -> None:
+        """`make` gives another learner than the default. One whose `dump` is empty is never cached."""
+        self._cache, self._name, self._make = cache, name, make
         self._fitted: dict[str, Lesson] = {}
         self._changes: list[_Change] = []
         self._stamps = [""]
@@ -59,12 +60,13 @@ class Tutor:
     def learner(self, model: str) -> Learner:
         """The learner on this encoder, up to date."""
         if self._learner is None or model != self._model:
-            encoder = load_encoder(model)
-            self._learner = KernelLearner(VectorBank(encoder, self._cache) if encoder else None)
+            encoder = None if self._make else load_encoder(model)
+            bank = VectorBank(encoder, self._cache, f"{self._name}-vectors") if encoder else None
+            self._learner = self._make() if self._make else KernelLearner(bank)
             self._model, self._done, self._saved = model, None, ""
             self._version = digest(_MODEL_FORMAT, encoder.version if encoder else "")
         unsaved = False
-        if self._done is None:
+        if self._done is None and not self._make:
             self._done = self._restore(self._learner)
         if self._done is None:
             self._learner.fit(list(self._fitted.values()))
@@ -82,10 +84,11 @@ class Tutor:
     def save(self) -> None:
         if self._cache.folder and self._learner and self._done is not None and self._stamps[self._done] != self._saved:
             self._saved = self._stamps[self._done]
-            self._cache.write("model", {**self._learner.dump(), "stamp": np.array([self._version, self._saved])})
+            if arrays := self._learner.dump():
+                self._cache.write(self._name, {**arrays, "stamp": np.array([self._version, self._saved])})
 
     def _restore(self, learner: Learner) -> int | None:
-        saved = self._cache.read("model")
+        saved = self._cache.read(self._name)
         version, stamp = saved["stamp"].tolist() if saved else ("", "")
         if version != self._version or stamp not in self._stamps:
             return None

@@ -1,0 +1,1 @@
+"""Speech acts: what each sentence of a message does."""
