@@ -47,7 +47,7 @@ def test_the_cache_is_used_and_can_be_lost_or_damaged(folder, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(KernelLearner, "fit", lambda *_: pytest.fail("the cache was not used"))
         assert open_desk(folder).decide(QUESTION) == expected
-    cache = folder / "cache/default/model.npz"
+    cache = folder / "cache/default/answers.npz"
     cache.write_bytes(cache.read_bytes()[:999])
     assert open_desk(folder).decide(QUESTION) == expected
     shutil.rmtree(folder / "cache")
@@ -113,7 +113,7 @@ def test_every_playbook_version_is_kept(folder):
 def test_customers_mail_is_readable_by_the_owner_alone(tmp_path):
     with create_desk(tmp_path, settings=SETTINGS) as desk:
         desk.learn(flows.flow(10))
-    for path in (tmp_path / "desk.sqlite3", tmp_path / "cache/default/model.npz"):
+    for path in (tmp_path / "desk.sqlite3", tmp_path / "cache/default/answers.npz"):
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
 
 

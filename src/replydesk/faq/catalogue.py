@@ -33,6 +33,9 @@ class Catalogue:
         self._current: dict[Entry, Card] = {}
         self._decoders: dict[str, Decoder] = {}
 
+    def __len__(self) -> int:
+        return len(self._current)
+
     @property
     def is_mostly_gone(self) -> bool:
         return len(self.cards) > 2 * sum(len(card.texts) for card in self._current.values())

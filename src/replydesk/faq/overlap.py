@@ -14,11 +14,9 @@ _LONG_ANSWER = 60
 
 class Overlap(NamedTuple):
     shared: float
-    """The weight of the question's words that the query has."""
+    """The rarity of the query's words that the question has, and in part of those that only the answer's text has."""
     swapped: float
     """The weight of what each of the two has and the other lacks, whichever is less."""
-    in_answer: float
-    """The weight of the query's words that only the answer's text has. A long text has many by chance."""
     lacking: list[str]
     """The question's telling words that the query has not."""
     spare: list[str]
@@ -32,7 +30,7 @@ class Reading:
         self.tokens, self.words = tokens, [token.meant for token in tokens]
         self._distinct = list({token.meant: token for token in tokens}.values())
         self._weights = [token.weight for token in self._distinct]
-        self._total = sum(self._weights)
+        self._total, self._rarities = sum(self._weights), list(map(_rarity, self._weights))
         self._senses: defaultdict[str, list[tuple[int, float]]] = defaultdict(list)
         for place, token in enumerate(self._distinct):
             for word, likeness in token.senses.items():
@@ -42,13 +40,16 @@ class Reading:
         """`question` gives the weight of each word."""
         found = [0.0] * len(self._weights)
         likeness = {word: self._mark(word, found) for word in question if word in self._senses}
-        shared, by_question = sum(question[word] * each for word, each in likeness.items()), self._weigh(found)
+        matched, by_question = sum(question[word] * each for word, each in likeness.items()), _dot(found, self._weights)
+        shared = sum(_rarity(question[word]) * each for word, each in likeness.items())
+        rare_by_question = _dot(found, self._rarities)
         for word in answer.intersection(self._senses):
             self._mark(word, found)
+        # A long text has many of the query's words by chance.
+        in_answer = (_dot(found, self._rarities) - rare_by_question) / (1 + len(answer) / _LONG_ANSWER)
         return Overlap(
-            shared=shared,
-            swapped=min(sum(question.values()) - shared, self._total - by_question),
-            in_answer=(self._weigh(found) - by_question) / (1 + len(answer) / _LONG_ANSWER),
+            shared=shared + in_answer,
+            swapped=min(sum(question.values()) - matched, self._total - by_question),
             lacking=[word for word, weight in question.items() if _is_missed(weight, likeness.get(word, 0))],
             spare=[t.meant for t, each in zip(self._distinct, found, strict=True) if _is_missed(t.weight, each)],
         )
@@ -65,8 +66,14 @@ class Reading:
             found[place], best = max(found[place], likeness), max(best, likeness)
         return best
 
-    def _weigh(self, found: list[float]) -> float:
-        return float(sum(map(mul, found, self._weights)))
+
+def _dot(some: list[float], others: list[float]) -> float:
+    return float(sum(map(mul, some, others)))
+
+
+def _rarity(weight: float) -> float:
+    """Everyday words have many synonyms, so sharing them says little that the encoder has not said."""
+    return max(weight - _TELLING_WEIGHT, 0)
 
 
 def _is_missed(weight: float, likeness: float) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 
@@ -18,20 +18,33 @@ from replydesk.text.words import question_key
 
 class _Weights(NamedTuple):
     letters: float
-    as_written: float
     as_read: float
+    at_best: float
+    """Of the likeness as written or as read, whichever is greater: a reading may be wrong."""
     answer: float
     shared: float
     swapped: float
 
 
-_WITH_ENCODER, _WORDS_ALONE = _Weights(4, 5, 16, 9, 1.2, -0.1), _Weights(13, 0, 0, 0, 2.7, -0.12)
+class _Odds(NamedTuple):
+    """That any entry fits. The best must stand out, the more so the more there are to be alike by chance."""
+
+    per_best_fit: float
+    per_crowd_fit: float
+    per_tenfold_size: float
+    at_no_fit: float
+
+    def chance(self, best: float, crowd: float, size: int) -> float:
+        logit = self.per_best_fit * best + self.per_crowd_fit * crowd + self.per_tenfold_size * math.log10(size + 10)
+        return 1 / (1 + math.exp(-logit - self.at_no_fit))
+
+
+_WITH_ENCODER = _Weights(6, 6, 16, 9.5, 1.1, -0.08), _Odds(0.5, -0.2, -0.7, -4)
+_WORDS_ALONE = _Weights(14, 0, 0, 0, 3, -0.1), _Odds(0.55, -0.05, -0.9, -3.3)
 # An answer's text counts only where it is nearly as like the query as its question is.
 _ANSWER_MARGIN = 0.2
 _SHARE_OF_WHOLE = 0.4
 _CLOSELY_COMPARED = 12
-# The log odds that any entry fits. The best must stand out from the next few: a large FAQ has many that are a bit alike.
-_PER_BEST_FIT, _PER_CROWD_FIT, _AT_NO_FIT = 0.61, -0.46, -4.7
 _CROWD, _UNRELATED_FIT = 5, 3
 
 
@@ -53,7 +66,7 @@ class Search:
 
     def __init__(self, catalogue: Catalogue, passages: Sequence[Passage], vectors: Sequence[Floats]) -> None:
         self._catalogue, self._passages, self._vectors = catalogue, passages, vectors
-        self._weights = _WITH_ENCODER if catalogue.shelf.vectors.size else _WORDS_ALONE
+        self._weights, self._odds = _WITH_ENCODER if catalogue.shelf.vectors.size else _WORDS_ALONE
 
     def best(self, count: int) -> list[tuple[Hit, float]]:
         """With the chance of each. Answers with the same question do not compete."""
@@ -63,12 +76,11 @@ class Search:
         fits = {question_key(hit.question): hit.fit for hit in reversed(hits.values())}.values()
         top, *rivals = sorted(fits, reverse=True) or [0]
         crowd = fmean([*rivals, *[_UNRELATED_FIT] * _CROWD][:_CROWD])
-        any_fits = 1 / (1 + math.exp(-(_PER_BEST_FIT * top + _PER_CROWD_FIT * crowd + _AT_NO_FIT)))
-        of_top = any_fits / (1 + sum(math.exp(fit - top) for fit in rivals))
-        chances = [
-            (hit, of_top * math.exp(hit.fit - top) * hit.benefit_of_doubt) for hit in islice(hits.values(), count)
-        ]
-        return sorted(chances, key=lambda pair: -round(pair[1], 3))
+        of_top = self._odds.chance(top, crowd, len(self._catalogue)) / (1 + sum(math.exp(fit - top) for fit in rivals))
+        best = list(hits.values())[:count]
+        # What casts doubt on a question casts no less on those that fit worse.
+        benefits = accumulate((hit.benefit_of_doubt for hit in best), min)
+        return [(hit, of_top * math.exp(hit.fit - top) * each) for hit, each in zip(best, benefits, strict=True)]
 
     def _hits(self) -> Iterator[Hit]:
         if not self._passages:
@@ -81,7 +93,8 @@ class Search:
         answer_rows = [cards[row].answer_row for row in rows]
         questions, answers = (shelf.vectors[each].astype(np.float32).T for each in (rows, answer_rows))
         alike = weights.letters * np.sqrt(cosines[:, rows])
-        alike += (weights.as_written * as_written + weights.as_read * as_read) @ questions
+        alike += weights.as_read * as_read @ questions
+        alike += weights.at_best * np.maximum(as_read @ questions, as_written @ questions)
         rough = alike + weights.answer * np.maximum(as_read @ (answers - questions) + _ANSWER_MARGIN, 0)
         outlook = (rough + weights.letters * np.maximum(cosines[:, rows], cosines[:, answer_rows])).max(axis=0)
         for column in np.argsort(-outlook, kind="stable")[: _CLOSELY_COMPARED + len(self._passages)].tolist():
@@ -99,5 +112,5 @@ class Search:
         return Hit(card.entry.id, fit, similarities.item(best), text, self._passages[best], overlaps[best])
 
     def _by_words(self, overlap: Overlap) -> float:
-        shared = math.sqrt(overlap.shared + overlap.in_answer)
+        shared = math.sqrt(overlap.shared)
         return self._weights.shared * shared + self._weights.swapped * overlap.swapped
