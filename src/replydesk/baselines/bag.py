@@ -8,8 +8,8 @@ from scipy.sparse import csr_matrix
 from scipy.special import entr
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
 
+from replydesk.baselines.calibration import Flags
 from replydesk.baselines.options import Options
-from replydesk.baselines.task import Flags
 from replydesk.learn.protocol import Floats
 
 # Gaustad and Bouma kept what occurs over 15 times in 5,519 mails of 79 words. That would leave a small desk nothing.
@@ -38,8 +38,9 @@ class Bag:
 def _select(texts: Sequence[list[str]], targets: Flags, options: Options) -> list[str]:
     counter = CountVectorizer(analyzer=list)
     counts = counter.fit_transform(texts)
-    least_count = options.least_count or ceil(_PAPERS_LEAST_COUNT * min(1, counts.sum() / _PAPERS_TERMS))
-    kept = np.flatnonzero(counts.sum(axis=0).A1 >= least_count)
+    totals = np.ravel(counts.sum(axis=0))
+    least_count = options.least_count or ceil(_PAPERS_LEAST_COUNT * min(1, totals.sum() / _PAPERS_TERMS))
+    kept = np.flatnonzero(totals >= least_count)
     if options.most_features and len(kept) > options.most_features:
         gains = information_gain(counts[:, kept], targets)
         kept = np.sort(kept[np.argsort(-gains, kind="stable")[: options.most_features]])

@@ -9,7 +9,8 @@ from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
 
 from replydesk.baselines.bag import information_gain
-from replydesk.baselines.task import Flags, Scorer, Task, constant, for_each_label, log_odds
+from replydesk.baselines.calibration import Flags
+from replydesk.baselines.task import Scorer, Task, constant, for_each_label, log_odds
 from replydesk.learn.protocol import Floats
 
 _TERMS_TO_BOOST = 100

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from replydesk.baselines.classifiers import adaboost, naive_bayes, nearest_neighbours, stump
 from replydesk.baselines.learner import BagLearner
 from replydesk.baselines.options import METHODS, Options
+from replydesk.baselines.paragraphs.learner import ParagraphLearner
 from replydesk.baselines.ripple_down import ripple_down
 from replydesk.baselines.svm import svm
 from replydesk.baselines.task import Method, for_each_label
@@ -25,4 +26,6 @@ def make_learner(method: str, options: Options, languages: Sequence[str], seed: 
     """`languages` are the desk's, with the main one first."""
     if method not in METHODS:
         raise DeskError(f'"{method}" is not a method; choose one of {", ".join(METHODS)}')
+    if method == "paragraph-vectors":
+        return ParagraphLearner(options.for_method(method), languages, seed)
     return BagLearner(_ON_BAGS_OF_WORDS[method], options.for_method(method), languages, seed)

@@ -1,11 +1,12 @@
 """What the papers' methods share as learners, and the learner for those that count words."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from replydesk.baselines.bag import Bag
+from replydesk.baselines.calibration import Flags
 from replydesk.baselines.options import Options
 from replydesk.baselines.task import Method, Scorer, Task, constant
 from replydesk.baselines.terms import language_of, terms
@@ -19,6 +20,10 @@ _SHARE_WITH_SEVERAL_LABELS = 0.05
 
 def labels_of(lesson: Lesson) -> tuple[str, ...]:
     return lesson.labels or (NONE,)
+
+
+def targets_of(lessons: Iterable[Lesson], labels: Sequence[str]) -> Flags:
+    return np.array([[label in own for label in labels] for own in map(labels_of, lessons)])
 
 
 class Baseline(ABC):
@@ -90,7 +95,7 @@ class BagLearner(Baseline):
         lessons = self._lessons.values()
         self._terms = {lesson.text: self._read(lesson.text) for lesson in lessons}
         texts = [self._terms[lesson.text] for lesson in lessons]
-        targets = np.array([[label in own for label in labels] for own in map(labels_of, lessons)])
+        targets = targets_of(lessons, labels)
         bag = Bag(texts, targets, self._options)
         if len(labels) == 1 or not bag.terms:  # There is nothing to tell apart, or nothing to tell it by.
             return bag, constant(targets.sum(axis=0) / (len(targets) + 0.5))

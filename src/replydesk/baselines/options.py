@@ -56,7 +56,14 @@ _CHOICES: dict[str, dict[str, Any]] = {
     "stump": {"stemming": "rules"},
     "adaboost": {"stemming": "rules", "rounds": 30},
     "ripple-down": {"weights": "binary", "stemming": "rules", "significance": 0.001},
-    "paragraph-vectors": {"stop_words": True, "stemming": "lemma", "C": 1.0, "eta": 0.9, "dimensions": 100},
+    "paragraph-vectors": {
+        "stop_words": True,
+        "stemming": "lemma",
+        "C": 1.0,
+        "eta": 0.7,
+        "dimensions": 100,
+        "epochs": 20,
+    },
 }
 
 GRIDS: dict[str, dict[str, tuple[Any, ...]]] = {

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import rel_entr
 
-from replydesk.baselines.task import Flags, Scorer, Task, log_odds
+from replydesk.baselines.calibration import Flags
+from replydesk.baselines.task import Scorer, Task, log_odds
 from replydesk.learn.protocol import Floats
 
 _DEEPEST = 8

@@ -4,14 +4,12 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
-from scipy.special import expit, softmax
 
+from replydesk.baselines.calibration import Flags, Scale
 from replydesk.baselines.options import Options
 from replydesk.learn.protocol import Floats
 
-Flags = NDArray[np.bool_]
 Scorer = Callable[[csr_matrix], Floats]
 """Takes a row of weights for each text."""
 
@@ -25,18 +23,14 @@ class Task(NamedTuple):
     options: Options
     seed: int
 
-    def chances(self, log_odds: Floats) -> Floats:
-        chances: Floats = softmax(log_odds, axis=1) if self.exclusive else expit(log_odds)
-        return chances
-
 
 Method = Callable[[Task], Scorer]
 """Its scorer gives every label's chance."""
 BinaryMethod = Callable[[Task, Flags], Scorer]
-"""Is told which lessons have one label. Its scorer gives that label's log odds."""
+"""Is told which lessons have one label. Its scorer gives that label's log odds, or a margin."""
 
 
-def log_odds_by_label(task: Task, method: BinaryMethod) -> Scorer:
+def scores_by_label(task: Task, method: BinaryMethod) -> Scorer:
     """A classifier of its own for each label, against all the rest."""
     scorers = [
         method(task, wanted) if wanted.any() and not wanted.all() else constant(log_odds(wanted))
@@ -47,8 +41,8 @@ def log_odds_by_label(task: Task, method: BinaryMethod) -> Scorer:
 
 def for_each_label(method: BinaryMethod) -> Method:
     def train(task: Task) -> Scorer:
-        scorer = log_odds_by_label(task, method)
-        return lambda rows: task.chances(scorer(rows))
+        scorer = scores_by_label(task, method)
+        return lambda rows: Scale(task.exclusive).chances(scorer(rows))
 
     return train
 

@@ -1,0 +1,1 @@
+"""Paragraph vectors with soft confidence-weighted learning."""
