@@ -23,6 +23,7 @@ from replydesk.cli.options import (
     reader,
     require_labels,
 )
+from replydesk.cli.teams import teams
 from replydesk.errors import DeskError
 
 app = typer.Typer(
@@ -54,6 +55,7 @@ def import_(
     client: Client = "default",
     column: Columns = None,
     prune: Annotated[bool, typer.Option("--prune", help="Remove what the sources do not define.")] = False,
+    folders_as_teams: Annotated[bool, typer.Option("--folders-as-teams", help="A mail's folder is its team.")] = False,
     as_json: Json = False,
 ) -> None:
     """Learn from an FAQ sheet, examples, mail or a playbook. Never sends."""
@@ -62,7 +64,7 @@ def import_(
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
-        items = track(reader(column, desk.settings).read(*sources), "Reading")
+        items = track(reader(column, desk.settings, folders_as_teams=folders_as_teams).read(*sources), "Reading")
         intake = desk.learn(items, prune, note=f"import of {', '.join(source.name for source in sources)}")
         show_intake(intake, desk, as_json)
 
@@ -118,21 +120,20 @@ def evaluate(
     patterns_only: Annotated[bool, typer.Option("--patterns-only", help="Use the templates alone.")] = False,
 ) -> None:
     """Score the desk on labelled messages."""
-    from replydesk.cli.scores import evaluation_view
-    from replydesk.cli.terminal import show, write_report
-    from replydesk.evaluate.metrics import evaluate
+    from replydesk.cli.scores import evaluation_report
+    from replydesk.cli.terminal import publish
+    from replydesk.evaluate.metrics import evaluate, is_labelled
     from replydesk.store.desk import open_desk
 
     with open_desk(folder, client) as desk:
         examples = list(reader(column, desk.settings).examples(source))
-        require_labels(source, any(example.answers is not None for example in examples))
+        require_labels(
+            source, any(each.answers is not None if patterns_only else is_labelled(each) for each in examples)
+        )
         evaluation = evaluate(desk, examples, patterns_only)
-    if report:
-        write_report(evaluation_view(evaluation), report)
     if as_json:
         print(evaluation.model_dump_json())
-    else:
-        show(evaluation_view(evaluation))
+    publish(evaluation_report(evaluation, source.name), report, quietly=as_json)
 
 
 @app.command()
@@ -149,10 +150,10 @@ def replay(
     report: Report = None,
 ) -> None:
     """Run a labelled flow through a scratch desk, as if live."""
-    from replydesk.cli.scores import replay_view
-    from replydesk.cli.terminal import show, write_report
+    from replydesk.cli.course import replay_report
+    from replydesk.cli.terminal import publish
     from replydesk.decide.settings import Settings
-    from replydesk.evaluate.replay import ReplayTally, replay, scratch_desk
+    from replydesk.evaluate.replay import Course, replay, scratch_desk
     from replydesk.progress import track
 
     origin = None
@@ -164,18 +165,13 @@ def replay(
     settings = origin.settings if origin else Settings()
     flow = list(reader(column, settings).examples(source))
     require_labels(source, any(each.answers is not None or each.team for each in flow))
-    desk, tally = (
-        scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed),
-        ReplayTally(),
-    )
+    desk = scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed)
+    course = Course(len(flow))
     for decision, example in zip(track(replay(desk, flow), "Replaying", len(flow)), flow, strict=True):
-        tally.count(example, decision)
+        course.count(example, decision)
         if as_json:
             print(decision.to_json())
-    if report:
-        write_report(replay_view(tally, desk.settings), report)
-    if not as_json:
-        show(replay_view(tally, desk.settings))
+    publish(replay_report(course, desk.settings, source.name), report, quietly=as_json)
 
 
 @app.command()
@@ -189,6 +185,9 @@ def demo(
     from replydesk.cli.tour import give_tour
 
     give_tour(encoder)
+
+
+app.command()(teams)
 
 
 def main() -> None:

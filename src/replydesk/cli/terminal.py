@@ -1,6 +1,5 @@
 """Printing for people. Users' text is never taken for markup or for terminal commands."""
 
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,11 +8,11 @@ from typing import TypeVar
 
 from rich import box
 from rich.console import Console, Group, RenderableType
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
-from replydesk.files import replacing
 from replydesk.progress import watcher
+from replydesk.report.blocks import Block, Facts, Note, Report, Table
 
 T = TypeVar("T")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -36,16 +35,16 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def fields() -> Table:
+def fields() -> Grid:
     """Rows of a name and its content."""
-    rows = Table.grid(padding=(0, 2))
+    rows = Grid.grid(padding=(0, 2))
     rows.add_column(style="dim", no_wrap=True)
     rows.add_column(overflow="fold")
     return rows
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> RenderableType:
-    grid = Table(box=box.SIMPLE_HEAD, show_header=any(header), pad_edge=False)
+    grid = Grid(box=box.SIMPLE_HEAD, show_header=any(header), pad_edge=False)
     for column, name in enumerate(header):
         grid.add_column(name, justify="left" if column < text_columns else "right", overflow="fold")
     for row in rows:
@@ -65,11 +64,26 @@ def complain(text: str) -> None:
     Console(stderr=True).print(plain(f"replydesk: {one_line(text)}", "red"), soft_wrap=True)
 
 
-def write_report(content: RenderableType, path: Path) -> None:
-    console = Console(file=io.StringIO(), record=True, width=110, markup=False, emoji=False, highlight=False)
-    console.print(content)
-    with replacing(path) as file:
-        file.write(console.export_html().encode())
+def publish(report: Report, page: Path | None, quietly: bool) -> None:
+    """The terminal comes first, so that long work is not lost on a page that cannot be written."""
+    if not quietly:
+        show(Group(*map(_drawn, report.blocks)))
+    if page:
+        from replydesk.report.page import write_page
+
+        write_page(report, page)
+
+
+def _drawn(block: Block) -> RenderableType:
+    match block:
+        case Table(rows=[_, *_]):
+            note = [plain(f"{block.note}\n", "dim")] if block.note else []
+            return Group(table(block.title, block.header, block.rows, block.text_columns), *note)
+        case Facts():
+            return table(block.title, ["", ""], block.values.items())
+        case Note():
+            return plain(block.text)
+    return Group()
 
 
 @contextmanager

@@ -3,34 +3,22 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
+from statistics import fmean
 
 from pydantic import BaseModel
 
 from replydesk.decide.desk import Desk
+from replydesk.evaluate.figures import Figures, by_label, share
 from replydesk.evaluate.mistakes import Mistake, find_mistakes
-from replydesk.evaluate.outcomes import Outcome, of_desk, of_templates
+from replydesk.evaluate.outcomes import Outcome, of_templates
+from replydesk.evaluate.sorting import Sorting, score_acts, score_teams
 from replydesk.evaluate.traits import Traits, find_traits
 from replydesk.progress import track
 from replydesk.records import NONE, Example
 
 TOP = (1, 3, 5)
 PRECISIONS = (90, 95, 98)
-
-
-class Figures(BaseModel):
-    """A share of nothing is None."""
-
-    relevant: int
-    given: int
-    right: int
-    precision: float | None
-    recall: float | None
-    f: float | None
-
-    @classmethod
-    def of(cls, relevant: int, given: int, right: int) -> "Figures":
-        shares = {"precision": share(right, given), "recall": share(right, relevant)}
-        return cls(relevant=relevant, given=given, right=right, f=share(2 * right, given + relevant), **shares)
+_BANDS = 10
 
 
 class CurvePoint(BaseModel):
@@ -39,6 +27,14 @@ class CurvePoint(BaseModel):
     threshold: float
     precision: float
     recall: float
+
+
+class Band(BaseModel):
+    """Messages whose best scores lie close together. If scores are reliable, the share `right` equals `score`."""
+
+    score: float
+    right: float
+    messages: int
 
 
 class Confusion(BaseModel):
@@ -66,23 +62,36 @@ class Evaluation(BaseModel):
     answers: dict[str, Figures]
     recall_at_precision: dict[int, CurvePoint | None]
     curve: list[CurvePoint]
+    reliability: list[Band]
     confusions: list[Confusion]
     mistakes: list[Mistake] = []
     traits: Traits | None = None
+    teams: Sorting | None = None
+    acts: Sorting | None = None
 
 
-def share(part: float, whole: float) -> float | None:
-    return part / whole if whole else None
+def is_labelled(example: Example) -> bool:
+    return example.answers is not None or example.acts is not None or bool(example.team)
 
 
 def evaluate(desk: Desk, examples: Sequence[Example], patterns_only: bool = False) -> Evaluation:
-    labelled = [example for example in examples if example.answers is not None]
-    decided = of_templates(desk.rules, labelled) if patterns_only else of_desk(desk, labelled)
-    outcomes = list(track(decided, "Deciding", len(labelled)))
+    if patterns_only:
+        labelled = [example for example in examples if example.answers is not None]
+        outcomes, decided = list(track(of_templates(desk.rules, labelled), "Matching", len(labelled))), []
+    else:
+        labelled = list(filter(is_labelled, examples))
+        decisions = track(desk.decide_all(each.message for each in labelled), "Deciding", len(labelled))
+        decided = list(zip(labelled, decisions, strict=True))
+        outcomes = [
+            Outcome(each.message, each.answers, made.answers, made.candidates)
+            for each, made in decided
+            if each.answers is not None
+        ]
     evaluation = score(outcomes)
+    evaluation.teams, evaluation.acts = score_teams(decided), score_acts(decided)
     evaluation.mistakes = list(find_mistakes(outcomes, desk.rules))
     evaluation.traits = find_traits(outcomes, desk.rules)
-    known = {each.message.content for each in desk.examples.values() if each.answers is not None}
+    known = {each.message.content for each in desk.examples.values() if is_labelled(each)}
     evaluation.unlabelled = len(examples) - len(labelled)
     evaluation.learned = sum(example.message.content in known for example in labelled)
     return evaluation
@@ -90,12 +99,12 @@ def evaluate(desk: Desk, examples: Sequence[Example], patterns_only: bool = Fals
 
 def score(outcomes: Sequence[Outcome]) -> Evaluation:
     pairs = [(set(each.truth or [NONE]), set(each.given or [NONE])) for each in outcomes]
-    relevant = Counter(label for truth, _ in pairs for label in truth)
-    given = Counter(label for _, chosen in pairs for label in chosen)
-    right = Counter(label for truth, chosen in pairs for label in truth & chosen)
+    answers = by_label(pairs)
+    rest = answers.pop(NONE, Figures.of(0, 0, 0))
     mix_ups = Counter((_name(truth), _name(chosen)) for truth, chosen in pairs if truth != chosen)
     answerable = [outcome for outcome in outcomes if outcome.truth]
-    curve = _curve(outcomes, len(answerable))
+    best = sorted((each.candidates[0].score, _is_found(each, 1)) for each in outcomes if each.candidates)
+    curve = _curve(best, len(answerable))
     return Evaluation(
         messages=len(outcomes),
         answerable=len(answerable),
@@ -105,16 +114,14 @@ def score(outcomes: Sequence[Outcome]) -> Evaluation:
         out_of_domain=share(
             sum(not each.truth and not each.given for each in outcomes), len(outcomes) - len(answerable)
         ),
-        total=Figures.of(*(counts.total() - counts[NONE] for counts in (relevant, given, right))),
-        answers={
-            label: Figures.of(relevant[label], given[label], right[label])
-            for label in [*sorted((relevant | given).keys() - {NONE}), NONE]
-        },
+        total=Figures.pooled(answers.values()),
+        answers=answers | {NONE: rest},
         recall_at_precision={
             percent: max((p for p in curve if p.precision >= percent / 100), key=lambda p: p.recall, default=None)
             for percent in PRECISIONS
         },
         curve=curve,
+        reliability=_bands(best),
         confusions=[Confusion(truth=truth, given=given, count=n) for (truth, given), n in mix_ups.most_common()],
     )
 
@@ -131,10 +138,17 @@ def _reciprocal_rank(outcome: Outcome) -> float:
     return next((1 / rank for rank, each in enumerate(outcome.candidates, 1) if each.id in outcome.truth), 0)
 
 
-def _curve(outcomes: Sequence[Outcome], answerable: int) -> list[CurvePoint]:
-    best = [(each.candidates[0].score, _is_found(each, 1)) for each in outcomes if each.candidates]
+def _bands(best: Sequence[tuple[float, bool]]) -> list[Band]:
+    bands = [list(band) for _, band in groupby(best, key=lambda pair: min(int(pair[0] * _BANDS), _BANDS - 1))]
+    return [
+        Band(score=fmean(score for score, _ in band), right=fmean(found for _, found in band), messages=len(band))
+        for band in bands
+    ]
+
+
+def _curve(best: Sequence[tuple[float, bool]], answerable: int) -> list[CurvePoint]:
     points, given, right = [], 0, 0
-    for score, tied in groupby(sorted(best, reverse=True), key=lambda pair: pair[0]):
+    for score, tied in groupby(reversed(best), key=lambda pair: pair[0]):
         verdicts = [found for _, found in tied]
         given, right = given + len(verdicts), right + sum(verdicts)
         points.append(CurvePoint(threshold=score, precision=right / given, recall=right / max(answerable, 1)))

@@ -7,13 +7,14 @@ from datetime import UTC, datetime, timedelta
 from replydesk.decide.desk import Desk
 from replydesk.decide.events import Refit
 from replydesk.decide.settings import Settings
-from replydesk.evaluate.metrics import share
+from replydesk.evaluate.figures import share
 from replydesk.playbook import Playbook
 from replydesk.records import Decision, Example
 from replydesk.text.language import infer_languages
 
 _START = datetime(2000, 1, 1, tzinfo=UTC)
 _MINUTE = timedelta(minutes=1)
+_MOST_STRETCHES, _SHORTEST_STRETCH = 20, 25
 
 
 def scratch_desk(flow: Sequence[Example], settings: Settings, start: Desk | None = None, seed: int = 0) -> Desk:
@@ -71,3 +72,24 @@ class ReplayTally:
     @property
     def automated(self) -> float | None:
         return share(self.sent_right, self.answerable)
+
+    @property
+    def share_sent(self) -> float | None:
+        return share(self.sent, self.messages)
+
+    @property
+    def team_accuracy(self) -> float | None:
+        return share(self.right_team, self.with_team)
+
+
+class Course:
+    """The tally of a whole flow, and of each of its stretches, which are equally long."""
+
+    def __init__(self, messages: int) -> None:
+        self._messages = messages
+        self.total = ReplayTally()
+        self.stretches = [ReplayTally() for _ in range(min(messages // _SHORTEST_STRETCH, _MOST_STRETCHES) or 1)]
+
+    def count(self, example: Example, decision: Decision) -> None:
+        self.stretches[self.total.messages * len(self.stretches) // self._messages].count(example, decision)
+        self.total.count(example, decision)

@@ -1,0 +1,1 @@
+"""Results, described once for both the terminal and a web page."""

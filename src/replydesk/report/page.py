@@ -1,0 +1,32 @@
+"""Writes a report as one page that needs no script, font or other file."""
+
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from replydesk.files import replacing
+from replydesk.report.axes import axes_of, round_axis
+from replydesk.report.blocks import Block, Report, figure
+
+
+def write_page(report: Report, path: Path) -> None:
+    page = render(report)
+    with replacing(path) as file:
+        file.write(page.encode(errors="replace"))
+
+
+def render(report: Report) -> str:
+    templates = Environment(
+        loader=PackageLoader("replydesk.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(axes_of=axes_of, shares=round_axis(0, 1), figure=figure)
+    templates.tests["kind"] = _is_kind
+    return templates.get_template("page.html").render(report=report)
+
+
+def _is_kind(block: Block, name: str) -> bool:
+    return type(block).__name__ == name
