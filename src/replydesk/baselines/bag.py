@@ -51,7 +51,8 @@ def information_gain(counts: csr_matrix, targets: Flags) -> Floats:
     """What each term's presence tells of the label, in nats. scikit-learn's takes a millisecond for every term."""
     per_label = targets.sum(axis=0)
     present = ((counts > 0).T @ csr_matrix(targets, dtype=np.float32)).toarray()
-    return (_total_entropy(per_label) - _total_entropy(present) - _total_entropy(per_label - present)) / per_label.sum()
+    gains = _total_entropy(per_label) - _total_entropy(present) - _total_entropy(per_label - present)
+    return gains / int(per_label.sum())
 
 
 def _total_entropy(counts: Floats) -> Floats:

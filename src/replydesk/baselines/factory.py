@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from replydesk.baselines.bag_learner import BagLearner
 from replydesk.baselines.classifiers import adaboost, naive_bayes, nearest_neighbours, stump
-from replydesk.baselines.learner import BagLearner
 from replydesk.baselines.options import METHODS, Options
 from replydesk.baselines.paragraphs.learner import ParagraphLearner
 from replydesk.baselines.ripple_down import ripple_down

@@ -11,27 +11,35 @@ METHODS = ("svm", "naive-bayes", "knn", "stump", "adaboost", "ripple-down", "par
 class Options(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """What is left out is as in the method's paper. A method ignores the options that it has no use for."""
 
-    weights: Literal["binary", "tf", "tf-idf"] | None = Field(None, description="What a term weighs in a text.")
-    stop_words: bool | None = Field(None, description="Leave out stop words.")
-    spelling: bool | None = Field(None, description="Correct the spelling.")
-    compounds: bool | None = Field(None, description="Split compounds into their parts.")
+    weights: Literal["binary", "tf", "tf-idf"] | None = Field(default=None, description="What a term weighs in a text.")
+    stop_words: bool | None = Field(default=None, description="Leave out stop words.")
+    spelling: bool | None = Field(default=None, description="Correct the spelling.")
+    compounds: bool | None = Field(default=None, description="Split compounds into their parts.")
     stemming: Literal["none", "lemma", "rules"] | None = Field(
-        None, description="Reduce words to their dictionary form, or cut their endings by rules."
+        default=None, description="Reduce words to their dictionary form, or cut their endings by rules."
     )
-    bigrams: bool | None = Field(None, description="Count pairs of neighbouring words as terms too.")
-    least_count: int | None = Field(None, ge=1, description="Leave out terms that occur less often than this.")
-    most_features: int | None = Field(None, ge=1, description="Keep this many terms, by their information gain.")
-    C: float | None = Field(None, gt=0, description="svm, paragraph-vectors: how hard to correct an error.")
-    smoothing: float | None = Field(None, gt=0, description="naive-bayes: what is added to every term's count.")
-    k: int | None = Field(None, ge=1, description="knn: how many neighbours vote.")
-    rounds: int | None = Field(None, ge=1, description="adaboost: the most stumps for one label.")
+    bigrams: bool | None = Field(default=None, description="Count pairs of neighbouring words as terms too.")
+    least_count: int | None = Field(default=None, ge=1, description="Leave out terms that occur less often than this.")
+    most_features: int | None = Field(
+        default=None, ge=1, description="Keep this many terms, by their information gain."
+    )
+    C: float | None = Field(default=None, gt=0, description="svm, paragraph-vectors: how hard to correct an error.")
+    smoothing: float | None = Field(default=None, gt=0, description="naive-bayes: what is added to every term's count.")
+    k: int | None = Field(default=None, ge=1, description="knn: how many neighbours vote.")
+    rounds: int | None = Field(default=None, ge=1, description="adaboost: the most stumps for one label.")
     significance: float | None = Field(
-        None, gt=0, lt=1, description="ripple-down: how unlikely it must be that a rule fits by chance."
+        default=None, gt=0, lt=1, description="ripple-down: how unlikely it must be that a rule fits by chance."
     )
-    eta: float | None = Field(None, gt=0.5, lt=1, description="paragraph-vectors: the confidence an update aims at.")
-    dimensions: int | None = Field(None, ge=2, description="paragraph-vectors: their length, unless pre-trained.")
-    epochs: int | None = Field(None, ge=1, description="paragraph-vectors: how often each text is gone through.")
-    vectors: Path | None = Field(None, description="paragraph-vectors: the folder of pre-trained vectors.")
+    eta: float | None = Field(
+        default=None, gt=0.5, lt=1, description="paragraph-vectors: the confidence an update aims at."
+    )
+    dimensions: int | None = Field(
+        default=None, ge=2, description="paragraph-vectors: their length, unless pre-trained."
+    )
+    epochs: int | None = Field(
+        default=None, ge=1, description="paragraph-vectors: how often each text is gone through."
+    )
+    vectors: Path | None = Field(default=None, description="paragraph-vectors: the folder of pre-trained vectors.")
 
     def for_method(self, method: str) -> "Options":
         """With the method's own choices in place of what was left out."""

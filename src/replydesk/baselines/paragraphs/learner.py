@@ -6,22 +6,27 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.preprocessing import normalize
 
+from replydesk.baselines.baseline import Baseline, labels_of, targets_of
 from replydesk.baselines.calibration import Flags, Scale, calibrate
-from replydesk.baselines.learner import Baseline, labels_of, targets_of
 from replydesk.baselines.options import Options
 from replydesk.baselines.paragraphs.pretraining import starting_vectors, without_html
 from replydesk.baselines.paragraphs.scw import SoftConfidenceWeighted
 from replydesk.baselines.paragraphs.vectors import load_doc2vec
 from replydesk.baselines.terms import language_of, terms
+from replydesk.errors import DeskError
 from replydesk.learn.protocol import Floats, Lesson
 
-_PASSES = 5
+_PASSES = 10
+_ONLINE_PACE = 0.3
+"""At full pace, the vectors drift away from those that the classifier learned on."""
 _USUAL_SCALE = Scale(exclusive=True, slope=10)
 
 
 class ParagraphLearner(Baseline):
     def __init__(self, options: Options, languages: Sequence[str], seed: int) -> None:
         load_doc2vec()
+        if options.vectors and not options.vectors.is_dir():
+            raise DeskError(f"{options.vectors} is no folder; pre-train vectors there, or leave out the option vectors")
         self._options, self._languages, self._seed = options, languages, seed
 
     def fit(self, lessons: Sequence[Lesson]) -> None:
@@ -77,7 +82,7 @@ class _Model:
         self._scale = calibrate(_USUAL_SCALE, targets, try_out, self._seed)
 
     def learn(self, words: list[str], lesson: Lesson) -> None:
-        self._vectors.train([words])
+        self._vectors.train([words], _ONLINE_PACE)
         self._classifier.update(self._points(self._vectors.infer([words]))[0], self._targets([lesson])[0])
 
     def scores(self, texts: Sequence[list[str]], labels: list[str]) -> Floats:

@@ -36,7 +36,7 @@ def pretrain(texts: Iterable[str], folder: Path, languages: Sequence[str] = ()) 
     by_language = defaultdict(list)
     for text in plain:
         language = detect(text, languages)
-        if language in languages and (words := terms(text, language, options)):
+        if language and language in languages and (words := terms(text, language, options)):
             by_language[language].append(words)
     for language, own in by_language.items():
         vectors = starting_vectors(language, options, seed=0)
@@ -48,8 +48,6 @@ def pretrain(texts: Iterable[str], folder: Path, languages: Sequence[str] = ()) 
 def starting_vectors(language: str | None, options: Options, seed: int) -> ParagraphVectors:
     """A private copy of the language's pre-trained model, or an untrained one if there is none."""
     assert options.dimensions and options.epochs
-    if options.vectors and not options.vectors.is_dir():
-        raise DeskError(f"{options.vectors} is no folder; pre-train vectors there, or leave out the option vectors")
     if not options.vectors or not (path := options.vectors / f"{language}.npz").exists():
         return ParagraphVectors.untrained(options.dimensions, options.epochs, seed)
     try:

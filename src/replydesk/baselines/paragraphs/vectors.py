@@ -11,7 +11,7 @@ import numpy as np
 from replydesk.errors import DeskError
 from replydesk.learn.protocol import Floats
 
-_FIRST_RATE, _LAST_RATE = 0.1, 0.005
+_FIRST_RATE, _LAST_RATE = 0.05, 0.005
 _NEW_WORD_LENGTH = 1.0
 _NOISE_EXPONENT = 0.75
 _NOISE_RANGE = 2**31 - 1
@@ -44,13 +44,13 @@ class ParagraphVectors:
     def untrained(cls, dimensions: int, epochs: int, seed: int) -> "ParagraphVectors":
         return cls(Counter(), np.empty((0, dimensions), np.float32), epochs, seed)
 
-    def train(self, texts: Sequence[list[str]]) -> None:
+    def train(self, texts: Sequence[list[str]], pace: float = 1) -> None:
         """Carry on with these texts. It needs no labels."""
         self._add_words(texts)
         vectors = self._blank(len(texts))
         for rate in self._rates:
             for row in self._random.permutation(len(texts)).tolist():
-                self._step(self._model, texts[row], [row], rate, doctag_vectors=vectors)
+                self._step(self._model, texts[row], [row], pace * rate, doctag_vectors=vectors)
 
     def infer(self, texts: Sequence[list[str]]) -> Floats:
         """A text's vector depends on nothing but the text and the model. It is zero if no word is known."""
