@@ -1,99 +1,102 @@
 """Tags sentences with speech acts, by built-in cues and by what the desk's examples teach."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from replydesk.acts.cues import has_question_mark, read_utterances
-from replydesk.acts.lessons import MOST_SENTENCES, sentence_lessons
-from replydesk.acts.utterances import ACTS, Tagging, Utterance
+import numpy as np
+
+from replydesk.acts.cues import cues_version, has_question_mark, read_utterances
+from replydesk.acts.lessons import MOST_SENTENCES, Example, examples_of, ordinary_examples
+from replydesk.acts.model import ActModel
+from replydesk.acts.utterances import ACTS, RESPONSE_TRIGGERS, Tagging, Utterance
 from replydesk.learn.cache import Cache
+from replydesk.learn.encoder import load_encoder
 from replydesk.learn.protocol import Learner, Lesson
-from replydesk.learn.tutor import Tutor
-from replydesk.records import NONE
+from replydesk.learn.vectors import VectorBank
+from replydesk.progress import working
+from replydesk.records import NONE, digest
 from replydesk.text.sentences import Paragraph
+from replydesk.text.words import words
 
 __all__ = ["ACTS", "ActTagger", "Tagging", "Utterance"]
 
-_MOST_TRUST, _EXAMPLES_FOR_HALF_OF_IT = 0.8, 10
-_RESPONSE_TRIGGERS = frozenset({"request", "remind", "complain"})
+_MODEL_FORMAT = "1"
 
 
 class ActTagger:
+    """Fits afresh after any change, so its tags depend on the rows alone, and not even on their order."""
+
     def __init__(self, cache: Cache, make_learner: Callable[[], Learner] | None = None) -> None:
-        """`make_learner` gives another learner than the default."""
-        self._tutor = Tutor(cache, "acts", make_learner)
-        self._unread: list[Lesson] = []
-        self._lessons: dict[str, list[Lesson]] = {}
-        self._trust: dict[str, float] = {}
-        """For each act that the examples use, the learner's share in deciding it."""
+        """`make_learner` gives a baseline, which then decides the taught acts by itself."""
+        self._cache, self._make_learner = cache, make_learner
+        self._rows: dict[str, Lesson] = {}
+        self._taught: list[str] = []
+        self._model: ActModel | _Baseline | None = None
+        self._prepared_for: str | None = None
+        self._stamp = self._saved = ""
 
     def teach(self, key: str, text: str, acts: tuple[str, ...], message_id: str) -> None:
         """Note the acts of a sentence, a paragraph or a mail, in place of any with the same key."""
         names = {act.strip().casefold() for act in acts} - {NONE, ""}
-        self._unread.append(Lesson(key, text, tuple(sorted(names)), message_id))
+        self._rows[key], self._prepared_for = Lesson(key, text, tuple(sorted(names)), message_id), None
 
     def tag(
         self, texts: Sequence[str], analyses: Sequence[list[Paragraph]], languages: Sequence[str | None], model: str
     ) -> list[Tagging]:
-        """`analyses` are the texts' paragraphs. `model` names the encoder, which only learned acts use."""
+        """`analyses` are the texts' paragraphs. `model` names the encoder, which only taught acts use."""
+        self.prepare(model)
         messages = [read_utterances(*each) for each in zip(analyses, languages, strict=True)]
-        if learner := self._learner(model):
-            messages = self._reconsider(messages, learner)
+        if self._model:
+            found = self._model.acts_of([each for message in messages for each in message[:MOST_SENTENCES]])
+            for message in messages:
+                message[:MOST_SENTENCES] = [self._retagged(each, next(found)) for each in message[:MOST_SENTENCES]]
         return [_tagging(*each) for each in zip(texts, messages, strict=True)]
 
     def prepare(self, model: str) -> None:
         """Learn now, so that the first message need not wait."""
-        self._learner(model)
+        if model != self._prepared_for:
+            rows = [row for row in self._rows.values() if words(row.text)]
+            self._taught = sorted({act for row in rows for act in row.labels})
+            self._model = self._learn(rows, model) if self._taught else None
+            self._prepared_for = model
+            self.save()
 
     def save(self) -> None:
-        self._tutor.save()
+        """Put the model in the cache, unless it is there."""
+        if isinstance(self._model, ActModel) and self._stamp != self._saved:
+            self._cache.write("acts", {**self._model.arrays, "stamp": np.array(self._stamp)})
+            self._saved = self._stamp
 
-    def _learner(self, model: str) -> Learner | None:
-        if self._unread:
-            for row in self._unread:
-                self._read(row)
-            self._unread.clear()
-            self._trust = _trust([lesson for lessons in self._lessons.values() for lesson in lessons])
-        return self._tutor.learner(model) if self._trust else None
+    def _learn(self, rows: list[Lesson], model: str) -> "ActModel | _Baseline":
+        if self._make_learner:
+            return _Baseline(self._make_learner(), examples_of(rows), self._taught)
+        encoder = load_encoder(model)
+        contents = sorted(digest(row.key, row.text, *row.labels) for row in rows)
+        self._stamp = digest(_MODEL_FORMAT, cues_version(), encoder.version if encoder else "", *contents)
+        saved = self._cache.read("acts")
+        if saved and saved["stamp"] == self._stamp:
+            self._saved = self._stamp
+            return ActModel(saved, encoder)
+        with working("Learning speech acts"):
+            bank = VectorBank(encoder, self._cache, "acts-vectors") if encoder else None
+            return ActModel.fit(examples_of(rows) + ordinary_examples(), self._taught, bank)
 
-    def _read(self, row: Lesson) -> None:
-        old, new = self._lessons.get(row.key, []), list(sentence_lessons(row))
-        if old != new:
-            if old:
-                self._tutor.refit(without=[lesson.key for lesson in old])
-            for lesson in new:
-                self._tutor.teach(lesson)
-            self._lessons[row.key] = new
-
-    def _reconsider(self, messages: list[list[Utterance]], learner: Learner) -> list[list[Utterance]]:
-        sentences = list(dict.fromkeys(each.sentence.text for message in messages for each in message[:MOST_SENTENCES]))
-        rankings = learner.rank(sentences, self._trust, len(self._trust))
-        chances = {
-            sentence: {each.id: each.score for each in ranking}
-            for sentence, ranking in zip(sentences, rankings, strict=True)
-        }
-        return [
-            [self._blend(each, chances[each.sentence.text]) for each in message[:MOST_SENTENCES]]
-            + message[MOST_SENTENCES:]
-            for message in messages
-        ]
-
-    def _blend(self, utterance: Utterance, chances: Mapping[str, float]) -> Utterance:
-        found = {
-            act
-            for act, trust in self._trust.items()
-            if trust * chances.get(act, 0) + (1 - trust) * (act in utterance.acts) > 0.5
-        }
+    def _retagged(self, utterance: Utterance, found: set[str]) -> Utterance:
         if utterance.is_courtesy:
-            found -= _RESPONSE_TRIGGERS
-        return utterance._replace(acts=utterance.acts.difference(self._trust) | found)
+            found -= RESPONSE_TRIGGERS
+        return utterance._replace(acts=utterance.acts.difference(self._taught) | found)
 
 
-def _trust(lessons: Sequence[Lesson]) -> dict[str, float]:
-    """Grows with the examples for an act or those against it, whichever are fewer. The desk's own acts have no cues."""
-    counts = Counter(act for lesson in lessons for act in lesson.labels)
-    fewer = {act: min(count, len(lessons) - count) for act, count in counts.items()}
-    return {act: _MOST_TRUST * n / (n + _EXAMPLES_FOR_HALF_OF_IT) if act in ACTS else 1 for act, n in fewer.items()}
+class _Baseline:
+    def __init__(self, learner: Learner, examples: Sequence[Example], acts: Sequence[str]) -> None:
+        self._learner, self._labels = learner, {NONE, *acts}
+        learner.fit([each.lesson for each in examples])
+
+    def acts_of(self, utterances: Sequence[Utterance]) -> Iterator[set[str]]:
+        """Those that it ranks above `none`, since its scores need not be probabilities."""
+        texts = [each.sentence.text for each in utterances]
+        for ranking in self._learner.rank(texts, self._labels, len(self._labels)):
+            bar = next((each.score for each in ranking if each.id == NONE), 0.5)
+            yield {each.id for each in ranking if each.score > bar}
 
 
 def _tagging(text: str, utterances: list[Utterance]) -> Tagging:

@@ -21,6 +21,8 @@ ACTS = (
     "warn",
     "complain",
 )
+RESPONSE_TRIGGERS = frozenset({"request", "remind", "complain"})
+"""A sentence with one of these is never mere courtesy."""
 
 
 class Utterance(NamedTuple):
