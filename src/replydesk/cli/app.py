@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from replydesk.cli import patterns
+from replydesk.cli.compare import compare
 from replydesk.cli.options import (
     SOURCE_HELP,
     Client,
@@ -23,6 +24,7 @@ from replydesk.cli.options import (
     reader,
     require_labels,
 )
+from replydesk.cli.pretrain import pretrain
 from replydesk.cli.teams import teams
 from replydesk.errors import DeskError
 
@@ -131,9 +133,7 @@ def evaluate(
             source, any(each.answers is not None if patterns_only else is_labelled(each) for each in examples)
         )
         evaluation = evaluate(desk, examples, patterns_only)
-    if as_json:
-        print(evaluation.model_dump_json())
-    publish(evaluation_report(evaluation, source.name), report, quietly=as_json)
+    publish(evaluation_report(evaluation, source.name), report, evaluation if as_json else None)
 
 
 @app.command()
@@ -155,6 +155,7 @@ def replay(
     from replydesk.decide.settings import Settings
     from replydesk.evaluate.replay import Course, replay, scratch_desk
     from replydesk.progress import track
+    from replydesk.report.page import write_page
 
     origin = None
     if start:
@@ -171,7 +172,14 @@ def replay(
         course.count(example, decision)
         if as_json:
             print(decision.to_json())
-    publish(replay_report(course, desk.settings, source.name), report, quietly=as_json)
+    summary = replay_report(course, desk.settings, source.name)
+    if not as_json:
+        publish(summary, report)
+    elif report:
+        write_page(summary, report)
+
+
+app.command()(compare)
 
 
 @app.command()
@@ -188,6 +196,7 @@ def demo(
 
 
 app.command()(teams)
+app.command(hidden=True)(pretrain)
 
 
 def main() -> None:

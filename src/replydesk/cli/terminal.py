@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from rich import box
 from rich.console import Console, Group, RenderableType
@@ -13,6 +13,10 @@ from rich.text import Text
 
 from replydesk.progress import watcher
 from replydesk.report.blocks import Block, Facts, Note, Report, Table
+from replydesk.report.page import write_page
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
 
 T = TypeVar("T")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -64,13 +68,13 @@ def complain(text: str) -> None:
     Console(stderr=True).print(plain(f"replydesk: {one_line(text)}", "red"), soft_wrap=True)
 
 
-def publish(report: Report, page: Path | None, quietly: bool) -> None:
-    """The terminal comes first, so that long work is not lost on a page that cannot be written."""
-    if not quietly:
+def publish(report: Report, page: Path | None, as_json: "BaseModel | None" = None) -> None:
+    """Print the report, or else its figures as JSON. That comes first, lest it be lost if the page fails."""
+    if as_json:
+        print(as_json.model_dump_json())
+    else:
         show(Group(*map(_drawn, report.blocks)))
     if page:
-        from replydesk.report.page import write_page
-
         write_page(report, page)
 
 

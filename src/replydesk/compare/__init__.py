@@ -1,1 +1,1 @@
-"""Methods side by side on one set of labelled messages."""
+"""Compares methods, and people's labels, on a user's own data."""

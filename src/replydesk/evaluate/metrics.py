@@ -103,14 +103,14 @@ def score(outcomes: Sequence[Outcome]) -> Evaluation:
     rest = answers.pop(NONE, Figures.of(0, 0, 0))
     mix_ups = Counter((_name(truth), _name(chosen)) for truth, chosen in pairs if truth != chosen)
     answerable = [outcome for outcome in outcomes if outcome.truth]
-    best = sorted((each.candidates[0].score, _is_found(each, 1)) for each in outcomes if each.candidates)
+    best = sorted((each.candidates[0].score, is_found(each, 1)) for each in outcomes if each.candidates)
     curve = _curve(best, len(answerable))
     return Evaluation(
         messages=len(outcomes),
         answerable=len(answerable),
-        top={n: share(sum(_is_found(outcome, n) for outcome in answerable), len(answerable)) for n in TOP},
+        top={n: share(sum(is_found(outcome, n) for outcome in answerable), len(answerable)) for n in TOP},
         mrr=share(sum(map(_reciprocal_rank, answerable)), len(answerable)),
-        in_domain=share(sum(bool(each.given) and _is_found(each, 1) for each in answerable), len(answerable)),
+        in_domain=share(sum(bool(each.given) and is_found(each, 1) for each in answerable), len(answerable)),
         out_of_domain=share(
             sum(not each.truth and not each.given for each in outcomes), len(outcomes) - len(answerable)
         ),
@@ -130,7 +130,7 @@ def _name(labels: Iterable[str]) -> str:
     return "|".join(sorted(labels))
 
 
-def _is_found(outcome: Outcome, among_first: int) -> bool:
+def is_found(outcome: Outcome, among_first: int) -> bool:
     return any(candidate.id in outcome.truth for candidate in outcome.candidates[:among_first])
 
 

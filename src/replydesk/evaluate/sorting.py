@@ -24,8 +24,14 @@ def score_teams(decided: Decided) -> Sorting | None:
 
 def score_acts(decided: Decided) -> Sorting | None:
     """An act that no message is labelled with is left out: the people may not have looked for it."""
-    marked = {act for each, _ in decided for act in each.acts or ()}
-    return _sorting([(each.acts, marked.intersection(made.acts)) for each, made in decided if each.acts is not None])
+    pairs = [(acts, made.acts) for each, made in decided if (acts := acts_of(each)) is not None]
+    marked = {act for acts, _ in pairs for act in acts}
+    return _sorting([(acts, marked.intersection(found)) for acts, found in pairs])
+
+
+def acts_of(example: Example) -> tuple[str, ...] | None:
+    """As a desk names them."""
+    return example.acts and tuple(sorted({act.casefold() for act in example.acts}))
 
 
 def _sorting(pairs: Sequence[Pair]) -> Sorting | None:

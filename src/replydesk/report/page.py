@@ -2,20 +2,23 @@
 
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
+from replydesk.errors import DeskError
 from replydesk.files import replacing
 from replydesk.report.axes import axes_of, round_axis
 from replydesk.report.blocks import Block, Report, figure
 
 
 def write_page(report: Report, path: Path) -> None:
+    if path.is_dir():
+        raise DeskError(f"{path} is a folder. Name a file for the report, such as report.html.")
     page = render(report)
     with replacing(path) as file:
         file.write(page.encode(errors="replace"))
 
 
 def render(report: Report) -> str:
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
     templates = Environment(
         loader=PackageLoader("replydesk.report"),
         autoescape=True,
