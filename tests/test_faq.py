@@ -178,17 +178,17 @@ def test_other_languages(multilingual):
 def test_theme_matching_can_be_chosen(run, table):
     run("init", "desk", "--encoder", "none")
     settings = Path("desk/settings.toml")
-    settings.write_text(settings.read_text().replace('retriever = "default"', 'retriever = "theme"'))
+    settings.write_text('encoder = "none"\nretriever = "theme"\n')
     run("import", "desk", table("faq.csv", ("id", "question", "answer"), *((k, *v) for k, v in FAQ.items())))
     found, none = run("answer", "desk", "--text=whr can i find info abt pesticide", "--text=hello", "--json").lines
     assert (found["answers"], none["candidates"]) == (["pesticide"], [])
-    settings.write_text(settings.read_text().replace("threshold = 0.3", "threshold = 0.99"))
+    settings.write_text(settings.read_text() + "[theme]\nthreshold = 0.99")
     assert run("answer", "desk", "--text=whr can i find info abt pesticide", "--json").lines[0]["candidates"] == []
 
 
 def test_theme_matching_without_a_tagger_leaves_the_desk_unchanged():
     desk = Desk(Settings(encoder="none", retriever="theme"))
-    with pytest.raises(DeskError, match="spa[cC]y"):
+    with pytest.raises(DeskError, match="spaCy"):
         desk.learn([FaqEntry("a", "Missä pakettini on?", "Tulossa.", "fi")])
     assert not desk.playbook.answers
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from replydesk.mail import read_text as read_text
     from replydesk.playbook import Answer as Answer
     from replydesk.playbook import Playbook as Playbook
+    from replydesk.playbook import Team as Team
     from replydesk.playbook import Template as Template
     from replydesk.playbook import Variant as Variant
     from replydesk.playbook import Wording as Wording
@@ -27,7 +28,7 @@ _HOMES = {
     "decide.settings": ["Settings"],
     "errors": ["DeskError"],
     "mail": ["read_mail", "read_text"],
-    "playbook": ["Answer", "Playbook", "Template", "Variant", "Wording"],
+    "playbook": ["Answer", "Playbook", "Team", "Template", "Variant", "Wording"],
     "records": ["Decision", "Example", "Message"],
     "sources": ["Reader"],
     "store.desk": ["create_desk", "open_desk"],

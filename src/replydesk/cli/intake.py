@@ -28,6 +28,8 @@ def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
     say(f"Examples:  {changes}; {len(desk.examples):,} in all")
     if intake.unlabelled:
         say(f"           {intake.unlabelled:,} of the new ones have no label, and teach no answer")
+    if teams := desk.teams:
+        say(f"Teams:     {shortened(', '.join(sorted(teams)), 200)}")
     say(f"Languages: {', '.join(desk.languages) or 'none found yet'}")
     say(f"Encoder:   {desk.encoder}")
     if intake.skipped:

@@ -31,11 +31,11 @@ Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, none, 
 Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a web page.")]
 
 
-def reader(columns: list[str] | None, settings: "Settings", forgiving: bool = False) -> "Reader":
+def reader(columns: list[str] | None, settings: "Settings", **options: bool) -> "Reader":
     from replydesk.sources import Reader
 
     pairs = [column.partition("=") for column in columns or []]
-    return Reader({role.strip().lower(): name for role, _, name in pairs}, settings.forwarders, forgiving)
+    return Reader({role.strip().lower(): name for role, _, name in pairs}, settings.forwarders, **options)
 
 
 def given_messages(

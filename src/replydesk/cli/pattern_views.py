@@ -27,7 +27,7 @@ def show_explanation(message: Message, rules: Rules, answers: Sequence[str], as_
     findings, found = rules.find(message.content, rules.language_of(message.content)), _explain(message, rules, answers)
     if as_json:
         templates = [{"answer": id_} | {k: v for k, v in each._asdict().items() if k != "miss"} for id_, each in found]
-        bars = {"never": findings.never, "always_ask": findings.always_ask}
+        bars = {"never": findings.never, "always_ask": findings.always_ask, "teams": findings.teams}
         print(json.dumps({"id": message.id, "templates": templates} | bars))
         return
     rows = fields()
@@ -36,7 +36,7 @@ def show_explanation(message: Message, rules: Rules, answers: Sequence[str], as_
         details = [f"matched: {' '.join(each.words) or 'nothing'}", *each.problems]
         rows.add_row(plain(each.outcome, _STYLES[each.outcome]), plain(f"{id_}, template {each.number}"))
         rows.add_row("", plain("\n".join(f"  {line}" for line in details)))
-    for kind, matches in (("never", findings.never), ("always ask", findings.always_ask)):
+    for kind, matches in (("never", findings.never), ("always ask", findings.always_ask), ("team", findings.teams)):
         for name, words in matches.items():
             rows.add_row(plain(kind, "bold red"), plain(f"{name}\n  matched: {' '.join(words)}"))
     if not found:

@@ -8,22 +8,17 @@ from threading import RLock
 from typing import assert_never
 
 from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
-from replydesk.decide.evidence import gather
 from replydesk.decide.intake import Intake, plan_intake
 from replydesk.decide.judge import Judge
-from replydesk.decide.knowledge import Knowledge
-from replydesk.decide.librarian import Librarian
 from replydesk.decide.promise import Promise, Standing
 from replydesk.decide.settings import Settings
+from replydesk.decide.staff import Staff
 from replydesk.errors import DeskError
-from replydesk.faq.protocol import Retriever
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import choose_model, load_encoder
-from replydesk.learn.protocol import Learner
-from replydesk.learn.tutor import Tutor
 from replydesk.mail import read_mail, read_text
-from replydesk.playbook import Answer, Playbook
+from replydesk.playbook import Answer, Playbook, Team
 from replydesk.playbook.rules import Rules
+from replydesk.playbook.teams import changed_teams
 from replydesk.records import Decision, Example, Message, answer_labels
 from replydesk.sources import Item
 
@@ -47,9 +42,8 @@ class Desk:
     ) -> None:
         self.settings = settings or Settings()
         self._assume_approved = assume_approved
-        self._tutor = Tutor(cache)
-        self._librarian = Librarian(self.settings, cache)
-        self._knowledge = Knowledge(self._tutor, self.settings.languages)
+        self._staff = Staff(self.settings, cache)
+        self._knowledge = self._staff.knowledge
         self._promise = Promise(self.settings.terms, seed)
         self._audited_answers: dict[str, tuple[str, ...]] = {}
         self._lock = RLock()
@@ -65,7 +59,7 @@ class Desk:
 
     @property
     def languages(self) -> tuple[str, ...]:
-        return self.settings.languages or self.playbook.languages
+        return self._staff.languages
 
     @property
     def rules(self) -> Rules:
@@ -73,8 +67,14 @@ class Desk:
         return self._knowledge.rules
 
     @property
+    def teams(self) -> dict[str, int]:
+        """Every team, with the number of its examples."""
+        with self._reading():
+            return self._staff.dispatcher.sizes
+
+    @property
     def encoder(self) -> str:
-        return choose_model(self.settings.encoder, self.languages)
+        return self._staff.encoder
 
     def decide(self, message: Given, now: datetime | None = None) -> Decision:
         """What the desk would do with a message."""
@@ -120,17 +120,16 @@ class Desk:
     def teach(self, example: Example) -> None:
         with self._changing():
             revived = {id_: Answer() for id_ in example.answers or () if id_ in self.playbook.removed}
-            self.apply(*self.plan([Playbook(answers=revived), example.without_files()]).events)
+            teams = {example.team: Team()} if example.team and example.team in self.playbook.removed_teams else {}
+            revival = [Playbook(answers=revived, teams=teams)] if revived or teams else []
+            self.apply(*self.plan([*revival, example.without_files()]).events)
 
     def learn(self, items: Iterable[Item], prune: bool = False, note: str = "") -> Intake:
         """Take in examples, FAQ entries and playbooks: all of them or, on an error, none."""
         items = [item.without_files() if isinstance(item, Example) else item for item in items]
         with self._reading():
             # A download may fail, or a tagger be lacking, so these come before anything is stored.
-            playbook = self.plan(items, prune).playbook
-            load_encoder(model := choose_model(self.settings.encoder, self.settings.languages or playbook.languages))
-            if self.settings.retriever == "theme":
-                self._librarian.retriever(playbook, model)
+            self._staff.check(self.plan(items, prune).playbook)
         with self._changing():
             intake = self.plan(items, prune, note)
             self.apply(*intake.events, *([Refit()] if intake.new_examples or intake.changed_examples else []))
@@ -145,24 +144,28 @@ class Desk:
     def set_playbook(self, playbook: Playbook, note: str = "") -> None:
         self.apply(PlaybookVersion(playbook, note))
 
+    def change_teams(
+        self, add: Iterable[str] = (), rename: Mapping[str, str] | None = None, remove: Iterable[str] = ()
+    ) -> None:
+        """Renaming a team to the name of another merges them. Adding a former team gives it its messages back."""
+        with self._changing():
+            playbook = changed_teams(self.playbook, set(self.teams), add, rename or {}, remove)
+            if playbook != self.playbook:
+                self.set_playbook(playbook, "change of teams")
+
     def prepare(self) -> None:
         """Do now the loading and fitting that the next decision would wait for."""
         with self._reading():
-            if self._knowledge.lessons_taken:
-                self._learner()
-            if self._knowledge.needs_retrieval():
-                self._retriever()
-            for language in self.languages:
-                self.rules.find("", language)
+            self._staff.prepare()
 
     def apply(self, *events: Event) -> None:
         with self._lock:
             for event in events:
                 match event:
                     case PlaybookVersion():
-                        self._knowledge.adopt(event.playbook)
+                        self._staff.adopt(event.playbook)
                     case Example():
-                        self._knowledge.take(event)
+                        self._staff.take(event)
                     case Arrival():
                         self._promise.record(event.key, event.subjects, event.audit)
                         if event.audit:
@@ -170,7 +173,7 @@ class Desk:
                     case Verdict():
                         self._promise.resolve(event.key, event.right)
                     case Refit():
-                        self._tutor.refit()
+                        self._staff.tutor.refit()
                     case _:
                         assert_never(event)
 
@@ -189,20 +192,11 @@ class Desk:
             message = read_mail(message, self.settings.forwarders)
         return read_text(message) if isinstance(message, str) else message.without_files()
 
-    def _learner(self) -> Learner:
-        return self._tutor.learner(self.encoder)
-
-    def _retriever(self) -> Retriever:
-        return self._librarian.retriever(self.playbook, self.encoder)
-
     def _judge(self, messages: list[Message], now: datetime | None) -> list[tuple[Decision, Arrival]]:
         moment = _moment(now)
         with self._reading():
             judge = Judge(self._knowledge, self.settings, self._promise, self._assume_approved)
-            evidence = gather(
-                [message.content for message in messages], self._knowledge, self._learner, self._retriever
-            )
-            return [judge.decide(*pair, moment) for pair in zip(messages, evidence, strict=True)]
+            return [judge.decide(*each, moment) for each in self._staff.consider(messages)]
 
 
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:

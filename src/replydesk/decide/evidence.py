@@ -1,4 +1,4 @@
-"""Gathers what the learner, the retriever and the patterns say of each message."""
+"""Gathers what the learner, the retriever and the patterns say of a text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -12,32 +12,45 @@ from replydesk.records import NONE, Candidate
 
 CANDIDATES = 5
 
+# A person reads a draft, so the best answer is offered even when it is less likely than not.
+_WORTH_A_DRAFT, _LIKELY = 0.3, 0.5
+
 
 class Gathered(NamedTuple):
-    language: str | None
     findings: Findings
     candidates: list[Candidate]
 
+    @property
+    def chosen(self) -> list[Candidate]:
+        return [each for n, each in enumerate(self.candidates) if each.score >= (_LIKELY if n else _WORTH_A_DRAFT)]
 
-def gather(
-    texts: Sequence[str], knowledge: Knowledge, learner: Callable[[], Learner], retriever: Callable[[], Retriever]
-) -> Iterator[Gathered]:
+    @property
+    def certainty(self) -> float:
+        """That each answer chosen is right, and none is missing."""
+        chosen = self.chosen
+        return min([*(each.score for each in chosen), *(1 - each.score for each in self.candidates[len(chosen) :]), 1])
+
+
+class Witnesses(NamedTuple):
     """The learner and the retriever are only fetched if they have a say."""
-    rules, retrieves = knowledge.rules, knowledge.needs_retrieval()
-    languages = list(map(rules.language_of, texts))
-    learned: Iterable[list[Candidate]] = ([] for _ in texts)
-    retrieved: Iterable[list[Candidate]] = ([] for _ in texts)
-    if retrieves:
-        retrieved = list(retriever().rank(list(map(Query, texts, languages)), CANDIDATES))
-    if knowledge.lessons_taken and knowledge.playbook.answers:
+
+    knowledge: Knowledge
+    learner: Callable[[], Learner]
+    retriever: Callable[[], Retriever]
+
+    def hear(self, queries: Sequence[Query]) -> Iterator[Gathered]:
+        rules, retrieves = self.knowledge.rules, self.knowledge.needs_retrieval()
         # `none` is a rival only to other evidence.
-        rival = [NONE] if retrieves or rules.has_templates else []
-        labels = {
-            *rival,
-            *(id_ for id_, size in knowledge.answer_sizes.items() if size and id_ in rules.playbook.answers),
-        }
-        learned = learner().rank(texts, labels, CANDIDATES + len(rival))
-    for text, language, by_learner, by_retriever in zip(texts, languages, learned, retrieved, strict=True):
-        findings = rules.find(text, language)
-        ranking = Scales(knowledge, by_learner).weigh(by_retriever if retrieves else None, findings.accepted)
-        yield Gathered(language, findings, [each for each in ranking if each.id != NONE][:CANDIDATES])
+        learned = self._learned(queries, [NONE] if retrieves or rules.has_templates else [])
+        retrieved = list(self.retriever().rank(queries, CANDIDATES)) if retrieves else [None] * len(queries)
+        for query, by_learner, by_retriever in zip(queries, learned, retrieved, strict=True):
+            findings = rules.find(*query)
+            ranking = Scales(self.knowledge, by_learner).weigh(by_retriever, findings.accepted)
+            yield Gathered(findings, [each for each in ranking if each.id != NONE][:CANDIDATES])
+
+    def _learned(self, queries: Sequence[Query], rivals: list[str]) -> Iterable[list[Candidate]]:
+        answers, sizes = self.knowledge.playbook.answers, self.knowledge.answer_sizes
+        if not (self.knowledge.lessons_taken and answers):
+            return ([] for _ in queries)
+        labels = {*rivals, *(id_ for id_, size in sizes.items() if size and id_ in answers)}
+        return self.learner().rank([query.text for query in queries], labels, CANDIDATES + len(rivals))

@@ -1,20 +1,22 @@
 """The content guards. Each gives its reason to hold a message, or None to let it pass."""
 
 from collections.abc import Callable
+from textwrap import shorten
 from typing import NamedTuple
 
+from replydesk.decide.inquiries import Understanding
 from replydesk.decide.promise import Claim, Ruling
 from replydesk.playbook import Answer, Reply
-from replydesk.playbook.rules import Findings
-from replydesk.records import Message
+from replydesk.records import Inquiry, Message
 
 
 class Case(NamedTuple):
     """A message, and the reply that the desk has in mind."""
 
     message: Message
+    understood: Understanding
     language: str | None
-    findings: Findings
+    inquiries: list[Inquiry]
     answers: dict[str, Answer]
     twins: list[str]
     reply: Reply
@@ -36,19 +38,30 @@ def _forward(case: Case) -> str | None:
 
 
 def _always_ask(case: Case) -> str | None:
-    return _says(case.findings.always_ask)
+    return _says(case.understood.findings.always_ask)
 
 
 def _never(case: Case) -> str | None:
-    return _says({id_: words for id_, words in case.findings.never.items() if id_ in case.answers})
+    return _says({id_: words for id_, words in case.understood.findings.never.items() if id_ in case.answers})
 
 
 def _says(matches: dict[str, list[str]]) -> str | None:
     return "; ".join(f"it says “{' '.join(words)}” ({name})" for name, words in matches.items()) or None
 
 
+def _inquiry(case: Case) -> str | None:
+    if case.understood.rejects_reply:
+        return "it says that an earlier reply did not help"
+    return "it asks nothing" if case.message.text and not case.inquiries else None
+
+
 def _answer(case: Case) -> str | None:
-    return None if case.answers else "no standard answer fits"
+    return None if case.answers or _inquiry(case) else "no standard answer fits"
+
+
+def _covered(case: Case) -> str | None:
+    left = [f"“{shorten(each.trigger or each.text, 200)}”" for each in case.inquiries if not each.answers]
+    return f"no standard answer fits {' or '.join(left)}" if left and case.answers else None
 
 
 def _twin(case: Case) -> str | None:
@@ -62,7 +75,7 @@ def _sending(case: Case) -> str | None:
 
 def _template(case: Case) -> str | None:
     by_pattern = [id_ for id_, answer in case.answers.items() if answer.sending == "pattern"]
-    unaccepted = [id_ for id_ in by_pattern if id_ not in case.findings.accepted]
+    unaccepted = [id_ for id_ in by_pattern if id_ not in case.understood.findings.accepted]
     return f"sent only when a template accepts: {', '.join(unaccepted)}" if unaccepted else None
 
 
@@ -83,7 +96,9 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "readable": _readable,
     "forward": _forward,
     "always-ask": _always_ask,
+    "inquiry": _inquiry,
     "answer": _answer,
+    "covered": _covered,
     "never": _never,
     "twin": _twin,
     "sending": _sending,

@@ -23,7 +23,6 @@ class Knowledge:
         self.playbook = Playbook()
         self.examples: dict[str, Example] = {}
         """By message key."""
-        self.team_sizes: Counter[str] = Counter()
         self.answer_sizes: Counter[str] = Counter()
         """How many examples each answer has."""
         self.lessons_taken = 0
@@ -53,8 +52,6 @@ class Knowledge:
         """The examples of a removed answer stay. They keep other answers off its messages, as `none` would."""
         earlier, self.playbook = self.playbook, playbook
         vars(self).pop("rules", None)
-        self.team_sizes += _teams_of(playbook)
-        self.team_sizes -= _teams_of(earlier)
         self._added_at |= {id_: self.lessons_taken for id_ in playbook.answers if id_ not in earlier.answers}
         for id_ in self.answer_sizes:
             self._teach_questions(id_)
@@ -62,10 +59,6 @@ class Knowledge:
     def take(self, example: Example) -> None:
         message, earlier = example.message, self.examples.get(example.message.key)
         self.examples[message.key] = example
-        if example.team:
-            self.team_sizes[example.team] += 1
-        if earlier and earlier.team:
-            self.team_sizes -= Counter([earlier.team])
         if example.answers == (earlier and earlier.answers) or not message.content:
             return
         self.answer_sizes.update(example.answers or ())
@@ -88,10 +81,6 @@ class Knowledge:
             self._tutor.forget(key)
         for key in (key for key in lessons if key not in earlier):
             self._tutor.teach(lessons[key])
-
-
-def _teams_of(playbook: Playbook) -> Counter[str]:
-    return Counter(answer.team for answer in playbook.answers.values() if answer.team)
 
 
 def _lessons_of(id_: str, answer: Answer) -> dict[str, Lesson]:

@@ -4,8 +4,9 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from replydesk.baselines.options import METHODS, Options
 from replydesk.decide.promise import Terms
 from replydesk.faq.theme.constants import ThemeConstants
 from replydesk.playbook import LanguageCode
@@ -23,6 +24,7 @@ class Settings(BaseModel):
     retriever: Literal["default", "theme"] = Field(
         default="default", description='How questions are looked up: "default", or "theme" for theme matching.'
     )
+    learner: str = Field(default="default", description="Or one of the papers' methods, for answers, teams and acts.")
     forwarders: tuple[str, ...] = Field(
         default=(), description="Your own group addresses and forwarders. Mail through them is not taken for bulk."
     )
@@ -32,8 +34,19 @@ class Settings(BaseModel):
     )
     audit_rate: float = Field(default=0.1, gt=0, le=1, description="The share of sendable messages that people check.")
     audit_days: float = Field(default=3, gt=0, le=365, description="After so long, an open audit counts as wrong.")
+    sorting_threshold: float = Field(
+        default=0.5, ge=0, le=1, description="A message whose team is less likely than this is marked for sorting."
+    )
     placeholders: dict[str, str] = Field(default={}, description='phone = "123" fills {phone} in answers.')
+    baseline: Options = Field(default=Options(), description="The options of the paper's method.")
     theme: ThemeConstants = Field(default=ThemeConstants(), description="The constants of theme matching.")
+
+    @field_validator("learner")
+    @classmethod
+    def _is_a_method(cls, name: str) -> str:
+        if name not in ("default", *METHODS):
+            raise ValueError(f"choose default, or one of {', '.join(METHODS)}")
+        return name
 
     @property
     def terms(self) -> Terms:

@@ -7,12 +7,14 @@ from replydesk.playbook.rules import Findings, Rules
 from replydesk.progress import track
 from replydesk.records import Example
 
+Kind = Literal["template", "never", "always-ask", "team"]
+
 
 class Change(NamedTuple):
     example: Example
-    kind: Literal["template", "never", "always-ask"]
+    kind: Kind
     name: str
-    """The answer, or the entry of `always_ask`."""
+    """The answer, the team, or the entry of `always_ask`."""
     is_won: bool
     """Whether it matches only after the edit, as against only before."""
     words: list[str]
@@ -32,9 +34,10 @@ def changes(before: Rules, after: Rules, examples: Collection[Example]) -> Itera
             yield Change(example, *key, key in new, (old | new)[key])
 
 
-def _matches(findings: Findings) -> dict[tuple[Literal["template", "never", "always-ask"], str], list[str]]:
+def _matches(findings: Findings) -> dict[tuple[Kind, str], list[str]]:
     return {
         **{("template", id_): match.words for id_, match in findings.accepted.items()},
         **{("never", id_): words for id_, words in findings.never.items()},
+        **{("team", name): words for name, words in findings.teams.items()},
         **{("always-ask", name): words for name, words in findings.always_ask.items()},
     }

@@ -22,6 +22,7 @@ def answer_id(name: str) -> str:
 
 AnswerId = Annotated[str, AfterValidator(answer_id)]
 LanguageCode = Annotated[str, AfterValidator(language_code)]
+TeamName = Annotated[str, Field(min_length=1)]
 ConceptName = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
@@ -80,6 +81,13 @@ class Answer(_Record):
         return [pattern for each in self.templates for pattern in each.patterns] + [self.never] * bool(self.never)
 
 
+class Team(_Record):
+    formerly: tuple[str, ...] = ()
+    """Its earlier names, and those of teams that were merged into it."""
+    patterns: tuple[str, ...] = ()
+    """A message that matches one goes to this team, whatever else speaks against it."""
+
+
 class Wording(_Record):
     """The sentences around the answers in a reply. An empty one takes the built-in wording."""
 
@@ -99,9 +107,12 @@ class Playbook(_Record):
     """The organisation's own entries in the dictionary: each form with its stem."""
     abbreviations: dict[LanguageCode, dict[str, str]] = {}
     """Each with what it stands for."""
+    teams: dict[TeamName, Team] = {}
+    """Teams that examples or answers name need not be listed."""
     answers: dict[AnswerId, Answer] = {}
     removed: tuple[str, ...] = ()
     """Former answers, which the labels of old examples must not bring back."""
+    removed_teams: tuple[str, ...] = ()
 
     @field_validator("stems", "abbreviations")
     @classmethod
@@ -125,6 +136,8 @@ class Playbook(_Record):
 
     def patterns(self) -> Iterator[str]:
         yield from filter(None, self.always_ask_in_force.values())
+        for team in self.teams.values():
+            yield from team.patterns
         for answer in self.answers.values():
             if answer.templates or answer.never:
                 yield from answer.patterns
@@ -141,6 +154,7 @@ class Playbook(_Record):
     def merge(self, other: "Playbook") -> "Playbook":
         """This playbook, with all that the other names in place of its own."""
         asks = (self.always_ask | other.always_ask).items()
+        former_teams = {*other.removed_teams, *(old for team in other.teams.values() for old in team.formerly)}
         return self.changed(
             languages=tuple(dict.fromkeys(self.languages + other.languages)),
             wording=self.wording | other.wording,
@@ -150,12 +164,15 @@ class Playbook(_Record):
             abbreviations=self.abbreviations | other.abbreviations,
             answers=self.answers | other.answers,
             removed=self.removed + other.removed,
+            teams={name: team for name, team in self.teams.items() if name not in former_teams} | other.teams,
+            removed_teams=self.removed_teams + other.removed_teams,
         )
 
     def changed(self, **parts: Any) -> "Playbook":
         parts = dict(self) | parts
-        removed = tuple(id_ for id_ in dict.fromkeys(parts["removed"]) if id_ not in parts["answers"])
-        return Playbook.model_validate(parts | {"removed": removed})
+        for removed, present in (("removed", "answers"), ("removed_teams", "teams")):
+            parts[removed] = tuple(name for name in dict.fromkeys(parts[removed]) if name not in parts[present])
+        return Playbook.model_validate(parts)
 
     def with_answers(self, answers: dict[str, Answer]) -> "Playbook":
         return self.changed(answers=self.answers | answers) if answers else self

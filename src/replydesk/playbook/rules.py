@@ -22,6 +22,8 @@ class Findings(NamedTuple):
     """By answer: the words that bar sending it."""
     always_ask: dict[str, list[str]]
     """By name: the words that bar all sending."""
+    teams: dict[str, list[str]]
+    """By team: the words that force it."""
 
 
 class Rules:
@@ -29,8 +31,9 @@ class Rules:
         self.playbook, self.languages = playbook, tuple(languages or playbook.languages)
         self._vocabularies: dict[str | None, Vocabulary] = {}
         self._matcher = Matcher(playbook.patterns(), playbook.linker, self.vocabulary)
-        self._always_ask = playbook.always_ask_in_force
-        self._nevers = {id_: answer.never for id_, answer in playbook.answers.items() if answer.never}
+        self._always_ask = list(playbook.always_ask_in_force.items())
+        self._teams = [(name, pattern) for name, team in playbook.teams.items() for pattern in team.patterns]
+        self._nevers = [(id_, answer.never) for id_, answer in playbook.answers.items() if answer.never]
         self._templates: defaultdict[str, list[tuple[str, int, Template]]] = defaultdict(list)
         for id_, answer in playbook.answers.items():
             for number, template in enumerate(answer.templates, 1):
@@ -60,12 +63,12 @@ class Rules:
     def find(self, text: str, language: str | None) -> Findings:
         scan = self._matcher.scan(text, language)
         if not scan.matching:
-            return Findings({}, {}, {})
+            return Findings({}, {}, {}, {})
         accepted = {
             id_: TemplateMatch(number, scan.words(template.required))
             for id_, (number, template) in self.accepting(scan).items()
         }
-        return Findings(accepted, _matched(scan, self._nevers.items()), _matched(scan, self._always_ask.items()))
+        return Findings(accepted, *(_matched(scan, each) for each in (self._nevers, self._always_ask, self._teams)))
 
     def accepting(self, scan: Scan) -> dict[str, tuple[int, Template]]:
         """By answer: the first of its templates that accepts, with its number."""

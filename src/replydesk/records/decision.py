@@ -70,6 +70,8 @@ class Inquiry:
     """One thing that a message asks, and the answers used for it."""
 
     text: str
+    trigger: str
+    """The sentences of the text that ask, complain or remind. The rest is their context."""
     answers: list[str]
 
 

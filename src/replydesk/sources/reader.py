@@ -4,7 +4,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO
 
@@ -14,6 +14,7 @@ from replydesk.files import decode
 from replydesk.playbook import Playbook
 from replydesk.playbook.folder import is_playbook, read_playbook
 from replydesk.records import Example, FaqEntry, Message, Remark
+from replydesk.sources.folders import team_of
 from replydesk.sources.rows import read_rows
 
 Item = Example | FaqEntry | Playbook | Remark
@@ -31,6 +32,7 @@ class Reader:
     """The desk's own group addresses and forwarders."""
     forgiving: bool = False
     """A broken row becomes a message for a person, and plain text on standard input is one message."""
+    folders_as_teams: bool = False
 
     def __post_init__(self) -> None:
         for role, name in self.columns.items():
@@ -62,7 +64,7 @@ class Reader:
         elif source.is_dir():
             yield from self._read_folder(source)
         else:
-            yield from self._read_file(source)
+            yield from self._read_filed(source, source)
 
     def _read_folder(self, folder: Path) -> Iterator[Item]:
         whole, found = is_playbook(folder), False
@@ -70,11 +72,18 @@ class Reader:
             suffix = path.suffix.lower()
             if (whole and suffix in (".toml", *tables.SUFFIXES)) or _is_mail_file(path):
                 found = True
-                yield from self._read_file(path)
+                yield from self._read_filed(path, folder)
             else:
                 yield Remark(f"skipped {path}: it is not mail. To read a table, name it as a source of its own.")
         if not found and not (folder / "cur").is_dir():
             raise DeskError(f"{folder}: this folder holds no mail and no playbook.toml. Name the files to read.")
+
+    def _read_filed(self, path: Path, source: Path) -> Iterator[Item]:
+        team = None
+        if self.folders_as_teams and path.is_file() and _is_mail_file(path):
+            team = team_of(path, source, is_mailbox=_is_mailbox(path))
+        for item in self._read_file(path):
+            yield replace(item, team=team) if team and isinstance(item, Example) else item
 
     def _read_file(self, path: Path) -> Iterator[Item]:
         if path.suffix.lower() == ".toml":
@@ -124,6 +133,11 @@ def _is_in_maildir(path: Path) -> bool:
 def _is_mail(path: Path, start: bytes) -> bool:
     suffix = path.suffix.lower()
     return suffix not in tables.SUFFIXES and (suffix in _MAIL_SUFFIXES or _is_in_maildir(path) or mail.is_mail(start))
+
+
+def _is_mailbox(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(5) == b"From " and path.suffix.lower() != ".eml" and not _is_in_maildir(path)
 
 
 def _is_mail_file(path: Path) -> bool:

@@ -41,8 +41,7 @@ class StoredDesk(Desk):
     def close(self) -> None:
         """Save what has been learned, so that the next start is quick. Nothing is lost without this."""
         with self._lock:
-            self._tutor.save()
-            self._librarian.save()
+            self._staff.save()
             connections[self._journal.alias].close()
 
     def __enter__(self) -> "StoredDesk":

@@ -1,0 +1,39 @@
+"""The `teams` command."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from replydesk.cli.options import Client, Folder, Json
+from replydesk.errors import DeskError
+
+
+def teams(
+    folder: Folder,
+    add: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A new team, or a former one again.")] = None,
+    rename: Annotated[
+        list[str] | None, typer.Option(metavar="OLD=NEW", help="If there is a team NEW, the two are merged.")
+    ] = None,
+    remove: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Its mail goes to the next best.")] = None,
+    client: Client = "default",
+    as_json: Json = False,
+) -> None:
+    """List the teams, or add, rename, merge and remove some."""
+    from replydesk.cli.terminal import say, show, table
+    from replydesk.store.desk import open_desk
+
+    pairs = [each.partition("=")[::2] for each in rename or []]
+    if not all(old and new for old, new in pairs):
+        raise DeskError("--rename takes two names. Write it as OLD=NEW.")
+    with open_desk(folder, client) as desk:
+        desk.change_teams(add=add or [], rename=dict(pairs), remove=remove or [])
+        sizes, known = desk.teams, desk.playbook.teams
+    rows = [(name, known[name].formerly if name in known else (), sizes[name]) for name in sorted(sizes)]
+    if as_json:
+        print(json.dumps([{"id": name, "formerly": formerly, "examples": size} for name, formerly, size in rows]))
+    elif rows:
+        cells = [(name, ", ".join(formerly), f"{size:,}") for name, formerly, size in rows]
+        show(table("Teams", ["Team", "Formerly", "Examples"], cells, text_columns=2))
+    else:
+        say('There is no team yet. Import examples with a "team" column, or give --add NAME.')

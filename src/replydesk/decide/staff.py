@@ -1,0 +1,96 @@
+"""All of a desk that learns and looks things up: for answers, for speech acts and for teams."""
+
+from collections.abc import Iterator, Sequence
+
+from replydesk.acts.tagger import ActTagger
+from replydesk.decide.dispatch import TEAMS, Dispatcher
+from replydesk.decide.evidence import Witnesses
+from replydesk.decide.inquiries import Understanding, understand
+from replydesk.decide.knowledge import Knowledge
+from replydesk.decide.librarian import Librarian
+from replydesk.decide.settings import Settings
+from replydesk.faq.protocol import Query, Retriever
+from replydesk.learn.cache import Cache
+from replydesk.learn.encoder import choose_model, load_encoder
+from replydesk.learn.protocol import Learner
+from replydesk.learn.tutor import Tutor
+from replydesk.playbook import Playbook
+from replydesk.records import Example, Message, TeamGuess
+from replydesk.route.switchboard import Switchboard
+from replydesk.text.sentences import paragraphs
+
+
+class Staff:
+    def __init__(self, settings: Settings, cache: Cache) -> None:
+        self._settings = settings
+        make = None if settings.learner == "default" else self._baseline
+        self.tutor, self._librarian = Tutor(cache, "answers", make), Librarian(settings, cache)
+        self.knowledge = Knowledge(self.tutor, settings.languages)
+        self.dispatcher, self._tagger = Dispatcher(Switchboard(cache, make)), ActTagger(cache, make)
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        return self._settings.languages or self.knowledge.playbook.languages
+
+    @property
+    def encoder(self) -> str:
+        return choose_model(self._settings.encoder, self.languages)
+
+    def adopt(self, playbook: Playbook) -> None:
+        self.knowledge.adopt(playbook)
+        self.dispatcher.adopt(playbook)
+
+    def take(self, example: Example) -> None:
+        message, earlier = example.message, self.knowledge.examples.get(example.message.key)
+        if example.acts is not None and example.acts != (earlier and earlier.acts):
+            self._tagger.teach(message.key, message.content, example.acts, message.id)
+        self.knowledge.take(example)
+        self.dispatcher.take(example)
+
+    def consider(self, messages: Sequence[Message]) -> Iterator[tuple[Message, Understanding, list[TeamGuess]]]:
+        texts = [message.content for message in messages]
+        languages = list(map(self.knowledge.rules.language_of, texts))
+        taggings = self._tagger.tag(texts, list(map(paragraphs, texts)), languages, self._model)
+        witnesses = Witnesses(self.knowledge, self._learner, self._retriever)
+        understood = understand(list(map(Query, texts, languages)), taggings, witnesses)
+        learned = self.dispatcher.switchboard.rank(messages, self._model, self.languages, TEAMS)
+        for message, each, teams in zip(messages, understood, learned, strict=True):
+            yield message, each, self.dispatcher.guess(message, list(each.findings.teams), each.candidates, teams)
+
+    def check(self, playbook: Playbook) -> None:
+        """Raise now what a lacking download, tagger or extra would raise once this playbook is stored."""
+        load_encoder(model := choose_model(self._settings.encoder, self._settings.languages or playbook.languages))
+        if self._settings.retriever == "theme":
+            self._librarian.retriever(playbook, model)
+        if self._settings.learner != "default":
+            self._baseline()
+
+    def prepare(self) -> None:
+        if self.knowledge.lessons_taken:
+            self._learner()
+        if self.knowledge.needs_retrieval():
+            self._retriever()
+        self._tagger.prepare(self._model)
+        self.dispatcher.switchboard.prepare(self._model)
+        for language in self.languages:
+            self.knowledge.rules.find("", language)
+
+    def save(self) -> None:
+        for each in (self.tutor, self._librarian, self._tagger, self.dispatcher.switchboard):
+            each.save()
+
+    @property
+    def _model(self) -> str:
+        """What the learners are made for. A paper's method has no encoder, but depends on the languages."""
+        return self.encoder if self._settings.learner == "default" else " ".join(self.languages)
+
+    def _learner(self) -> Learner:
+        return self.tutor.learner(self._model)
+
+    def _retriever(self) -> Retriever:
+        return self._librarian.retriever(self.knowledge.playbook, self.encoder)
+
+    def _baseline(self) -> Learner:
+        from replydesk.baselines.factory import make_learner
+
+        return make_learner(self._settings.learner, self._settings.baseline, self.languages)
