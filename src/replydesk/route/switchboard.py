@@ -4,43 +4,54 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
 from replydesk.learn.cache import Cache
-from replydesk.learn.protocol import Learner, Lesson
-from replydesk.learn.tutor import Tutor
+from replydesk.learn.protocol import Learner
 from replydesk.records import Message, TeamGuess
+from replydesk.route.coaches import RouterCoach, TextCoach
 
 
 class Switchboard:
+    """Its guesses depend only on the sequence of calls to `teach`, `settle` and `set_names`."""
+
     def __init__(self, cache: Cache, make_learner: Callable[[], Learner] | None = None) -> None:
-        self._tutor = Tutor(cache, "teams", make_learner)
-        self._teams: set[str] = set()
+        """`make_learner` gives a learner of plain texts to use in place of the default model."""
+        self._coach = TextCoach(cache, make_learner) if make_learner else RouterCoach(cache)
+        self._taught: dict[str, str] = {}
         self._names: dict[str, str | None] = {}
 
     def teach(self, message: Message, team: str) -> None:
-        self._teams.add(team)
-        self._tutor.teach(Lesson(message.key, message.content, (team,), message.id))
+        """The team takes the place of any that was taught for the same message."""
+        if self._taught.get(message.key) != team:
+            self._taught[message.key] = team
+            self._coach.teach(message, team)
+
+    def settle(self) -> None:
+        """Say that the lessons since the last call were imported, so that their order need not be that of arrival."""
+        self._coach.settle()
 
     def set_names(self, names: Mapping[str, str | None]) -> None:
+        """The present name of each renamed or merged team, and None for a removed one. Lessons keep their names."""
         self._names = dict(names)
 
     def rank(
         self, messages: Sequence[Message], model: str, languages: Sequence[str], best: int
     ) -> list[list[TeamGuess]]:
-        if not self._teams:
+        """For each message, the likeliest teams. What their scores lack of 1 is left for new and removed teams."""
+        if not self._taught:
             return [[] for _ in messages]
-        texts = [message.content for message in messages]
-        rankings = []
-        for candidates in self._tutor.learner(model).rank(texts, self._teams, len(self._teams)):
-            chances: defaultdict[str, float] = defaultdict(float)
-            for each in candidates:
-                if name := self._names.get(each.id, each.id):
-                    chances[name] += each.score
-            ranked = sorted(chances.items(), key=lambda pair: -pair[1])[:best]
-            rankings.append([TeamGuess(name, min(chance, 1.0)) for name, chance in ranked])
-        return rankings
+        return [self._best(chances, best) for chances in self._coach.judge(messages, model, languages)]
 
     def prepare(self, model: str) -> None:
-        if self._teams:
-            self._tutor.learner(model)
+        """Do now what the next `rank` would wait for."""
+        if self._taught:
+            self._coach.prepare(model)
 
     def save(self) -> None:
-        self._tutor.save()
+        self._coach.save()
+
+    def _best(self, chances: Mapping[str, float], best: int) -> list[TeamGuess]:
+        present: defaultdict[str, float] = defaultdict(float)
+        for team, chance in chances.items():
+            if name := self._names.get(team, team):
+                present[name] += chance
+        ranked = sorted(present, key=present.__getitem__, reverse=True)[:best]
+        return [TeamGuess(name, round(min(present[name], 1.0), 6)) for name in ranked]
