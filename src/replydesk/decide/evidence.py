@@ -43,8 +43,8 @@ class Witnesses(NamedTuple):
         # `none` is a rival only to other evidence.
         learned = self._learned(queries, [NONE] if retrieves or rules.has_templates else [])
         retrieved = list(self.retriever().rank(queries, CANDIDATES)) if retrieves else [None] * len(queries)
-        for query, by_learner, by_retriever in zip(queries, learned, retrieved, strict=True):
-            findings = rules.find(*query)
+        found = (rules.find(*query) for query in queries)
+        for findings, by_learner, by_retriever in zip(found, learned, retrieved, strict=True):
             ranking = Scales(self.knowledge, by_learner).weigh(by_retriever, findings.accepted)
             yield Gathered(findings, [each for each in ranking if each.id != NONE][:CANDIDATES])
 

@@ -1,6 +1,7 @@
 """All of a desk that learns and looks things up: for answers, for speech acts and for teams."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from replydesk.acts.tagger import ActTagger
 from replydesk.decide.dispatch import TEAMS, Dispatcher
@@ -11,7 +12,7 @@ from replydesk.decide.librarian import Librarian
 from replydesk.decide.settings import Settings
 from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import choose_model, load_encoder
+from replydesk.learn.encoder import Encoder, choose_model, load_encoder
 from replydesk.learn.protocol import Learner
 from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Playbook
@@ -23,6 +24,7 @@ from replydesk.text.sentences import paragraphs
 class Staff:
     def __init__(self, settings: Settings, cache: Cache) -> None:
         self._settings = settings
+        self._loaded: tuple[str, Encoder | None] = "", None
         make = None if settings.learner == "default" else self._baseline
         self.tutor, self._librarian = Tutor(cache, "answers", make), Librarian(settings, cache)
         self.knowledge = Knowledge(self.tutor, settings.languages)
@@ -47,15 +49,19 @@ class Staff:
         self.knowledge.take(example)
         self.dispatcher.take(example)
 
-    def consider(self, messages: Sequence[Message]) -> Iterator[tuple[Message, Understanding, list[TeamGuess]]]:
+    def consider(self, messages: Sequence[Message]) -> list[tuple[Message, Understanding, list[TeamGuess]]]:
         texts = [message.content for message in messages]
-        languages = list(map(self.knowledge.rules.language_of, texts))
-        taggings = self._tagger.tag(texts, list(map(paragraphs, texts)), languages, self._model)
-        witnesses = Witnesses(self.knowledge, self._learner, self._retriever)
-        understood = understand(list(map(Query, texts, languages)), taggings, witnesses)
-        learned = self.dispatcher.switchboard.rank(messages, self._model, self.languages, TEAMS)
-        for message, each, teams in zip(messages, understood, learned, strict=True):
-            yield message, each, self.dispatcher.guess(message, list(each.findings.teams), each.candidates, teams)
+        self._fit()  # Beside the encoder, it would have only one core.
+        with self._encoding_ahead(texts):
+            languages = list(map(self.knowledge.rules.language_of, texts))
+            taggings = self._tagger.tag(texts, list(map(paragraphs, texts)), languages, self._model)
+            witnesses = Witnesses(self.knowledge, self._learner, self._retriever)
+            understood = understand(list(map(Query, texts, languages)), taggings, witnesses)
+            learned = self.dispatcher.switchboard.rank(messages, self._model, self.languages, TEAMS)
+        return [
+            (message, each, self.dispatcher.guess(message, list(each.findings.teams), each.candidates, teams))
+            for message, each, teams in zip(messages, understood, learned, strict=True)
+        ]
 
     def check(self, playbook: Playbook) -> None:
         """Raise now what a lacking download, tagger or extra would raise once this playbook is stored."""
@@ -66,12 +72,9 @@ class Staff:
             self._baseline()
 
     def prepare(self) -> None:
-        if self.knowledge.lessons_taken:
-            self._learner()
+        self._fit()
         if self.knowledge.needs_retrieval():
             self._retriever()
-        self._tagger.prepare(self._model)
-        self.dispatcher.switchboard.prepare(self._model)
         for language in self.languages:
             self.knowledge.rules.find("", language)
 
@@ -83,6 +86,19 @@ class Staff:
     def _model(self) -> str:
         """What the learners are made for. A paper's method has no encoder, but depends on the languages."""
         return self.encoder if self._settings.learner == "default" else " ".join(self.languages)
+
+    def _fit(self) -> None:
+        if self.knowledge.lessons_taken:
+            self._learner()
+        self._tagger.prepare(self._model)
+        self.dispatcher.switchboard.prepare(self._model)
+
+    def _encoding_ahead(self, texts: Sequence[str]) -> AbstractContextManager[None]:
+        """The encoder works on another core while the texts are analysed."""
+        is_wanted = self.knowledge.playbook.answers and self._settings.learner == self._settings.retriever == "default"
+        if is_wanted and self._loaded[0] != self.encoder:
+            self._loaded = self.encoder, load_encoder(self.encoder)
+        return self._loaded[1].expecting(texts) if is_wanted and self._loaded[1] else nullcontext()
 
     def _learner(self) -> Learner:
         return self.tutor.learner(self._model)

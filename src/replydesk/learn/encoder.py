@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -18,7 +20,14 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 10 * _MOST_TOKENS
 _THREADS = min(os.cpu_count() or 1, 8)
+_LONGEST_RUN = 8
 _thread_pools = cache(ThreadpoolController)
+_pool = cache(lambda: ThreadPoolExecutor(_THREADS))
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
+
+_Promised = dict[str, tuple[Future[list[Floats]], int]]
+"""For each text, the run that encodes it and its place there."""
 
 
 class Encoder:
@@ -29,6 +38,7 @@ class Encoder:
         from tokenizers import Tokenizer
 
         self.version = folder.name
+        self._expected: ContextVar[_Promised | None] = ContextVar("expected", default=None)
         self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MOST_TOKENS)
@@ -56,18 +66,34 @@ class Encoder:
 
     def encode_all(self, texts: Sequence[str]) -> Iterator[Floats]:
         """Encode on all cores, while the caller works on the vectors that are ready."""
-        if len(texts) < 2:
-            yield from map(self.encode, texts)
-            return
-        pool = ThreadPoolExecutor(_THREADS)
-        try:
-            runs = [texts[start : start + 8] for start in range(0, len(texts), 8)]
-            # Idle BLAS threads spin, and would take the cores from the encoder.
-            with _thread_pools().limit(limits=1, user_api="blas"):
-                for vectors in pool.map(lambda run: list(map(self.encode, run)), runs):
-                    yield from vectors
-        finally:
-            pool.shutdown(cancel_futures=True)
+        expected = self._expected.get() or {}
+        with self._started([text for text in texts if text not in expected]) as started:
+            for text in texts:
+                future, place = expected.get(text) or started[text]
+                yield future.result()[place]
+
+    @contextmanager
+    def expecting(self, texts: Sequence[str]) -> Iterator[None]:
+        """Begin on these texts now. Within the block, all who ask for one get the same vector."""
+        with self._started(texts) as started:
+            token = self._expected.set(started)
+            try:
+                yield
+            finally:
+                self._expected.reset(token)
+
+    @contextmanager
+    def _started(self, texts: Sequence[str]) -> Iterator[_Promised]:
+        size = min(len(texts) // _THREADS, _LONGEST_RUN) or 1
+        runs = [texts[start : start + size] for start in range(0, len(texts), size)]
+        futures = [_pool().submit(lambda run: list(map(self.encode, run)), run) for run in runs]
+        # Idle BLAS threads spin, and would take the cores from the encoder.
+        with _thread_pools().limit(limits=1, user_api="blas") if texts else nullcontext():
+            try:
+                yield {text: (each, n) for run, each in zip(runs, futures, strict=True) for n, text in enumerate(run)}
+            finally:
+                for future in futures:
+                    future.cancel()
 
 
 def choose_model(setting: str, languages: Sequence[str]) -> str:
