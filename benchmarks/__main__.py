@@ -3,7 +3,19 @@ import importlib
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("answers", "scale", "mail", "language", "patterns", "faq", "theme", "mining", "methods", "inquiries")
+BENCHMARKS = (
+    "answers",
+    "scale",
+    "mail",
+    "language",
+    "patterns",
+    "faq",
+    "theme",
+    "mining",
+    "methods",
+    "inquiries",
+    "routing",
+)
 
 parser = argparse.ArgumentParser(prog="benchmarks")
 parser.add_argument("names", nargs="*", default=BENCHMARKS, help=f"any of {', '.join(BENCHMARKS)}")
