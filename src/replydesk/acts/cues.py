@@ -58,7 +58,7 @@ def _likeliest(analysis: Sequence[Paragraph]) -> Automaton:
 def _read(marked: list[str], cues: Automaton) -> tuple[set[str], bool]:
     """The labels of a sentence, and whether it holds more than courtesy."""
     found = cues.labels([START, *marked, END])
-    matter = marked[cues.opening("courtesy", marked) :]
+    matter = marked[cues.opening("courtesy", [*marked, END]) :]
     if len(matter) < len(marked):
         # "How are you?" asks nothing, and in "hi can I pay later" the question starts after the greeting.
         found = found - {"request"} | cues.labels([START, *matter, END])
