@@ -15,6 +15,7 @@ BENCHMARKS = (
     "methods",
     "inquiries",
     "routing",
+    "acts",
 )
 
 parser = argparse.ArgumentParser(prog="benchmarks")
