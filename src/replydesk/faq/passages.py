@@ -8,13 +8,16 @@ from replydesk.text.phrases import cues
 from replydesk.text.sentences import Sentence, paragraphs
 
 _MOST_SENTENCES, _MOST_WORDS = 10, 250
-_NOISE_WORTH_ENCODING = 0.08
+_NOISE_WORTH_ENCODING, _UTTER_NOISE = 0.08, 0.33
+_BEST_ENCODED = "en"
 
 
 class Passage(NamedTuple):
     reading: Reading
     texts: tuple[str, ...]
     """For the encoder: as it was written and, if it is noisy, as it was read."""
+    obscurity: float
+    """From 0 for clean English, which encoders know best, to 1 for a noisy text or another language."""
 
 
 def passages_of(text: str, decoder: Decoder) -> list[Passage]:
@@ -33,6 +36,7 @@ def _asking(sentence: Sentence) -> tuple[bool, bool, bool]:
 
 def _passage(sentence: Sentence, decoder: Decoder) -> Passage:
     reading = Reading(decoder.read([word.lower() for word in sentence.words[:_MOST_WORDS]]))
-    if sum(token.written != token.meant for token in reading.tokens) <= _NOISE_WORTH_ENCODING * len(reading.tokens):
-        return Passage(reading, (sentence.text,))
-    return Passage(reading, (sentence.text, " ".join(reading.words) + "?" * ("?" in sentence.text)))
+    noise = sum(token.written != token.meant for token in reading.tokens) / max(len(reading.tokens), 1)
+    obscurity = min(noise / _UTTER_NOISE, 1) if decoder.language == _BEST_ENCODED else 1
+    as_read = [" ".join(reading.words) + "?" * ("?" in sentence.text)] if noise > _NOISE_WORTH_ENCODING else []
+    return Passage(reading, (sentence.text, *as_read), obscurity)

@@ -33,6 +33,7 @@ class _Word(NamedTuple):
 
 class Decoder:
     def __init__(self, language: str, abbreviations: Mapping[str, str]) -> None:
+        self.language = language
         self.stock, self._shorthand = Stock(Vocabulary(language)), Shorthand(language, abbreviations)
         self._word = lru_cache(_WORDS_REMEMBERED)(self._weigh_word)
 

@@ -12,39 +12,14 @@ from replydesk.faq.catalogue import Catalogue
 from replydesk.faq.doubts import benefit_of_doubt
 from replydesk.faq.overlap import Overlap
 from replydesk.faq.passages import Passage
+from replydesk.faq.weights import WORDS_ALONE, with_encoder
 from replydesk.learn.protocol import Floats
 from replydesk.text.words import question_key
 
-
-class _Weights(NamedTuple):
-    letters: float
-    as_read: float
-    at_best: float
-    """Of the likeness as written or as read, whichever is greater: a reading may be wrong."""
-    answer: float
-    shared: float
-    swapped: float
-
-
-class _Odds(NamedTuple):
-    """That any entry fits. The best must stand out, the more so the more there are to be alike by chance."""
-
-    per_best_fit: float
-    per_crowd_fit: float
-    per_tenfold_size: float
-    at_no_fit: float
-
-    def chance(self, best: float, crowd: float, size: int) -> float:
-        logit = self.per_best_fit * best + self.per_crowd_fit * crowd + self.per_tenfold_size * math.log10(size + 10)
-        return 1 / (1 + math.exp(-logit - self.at_no_fit))
-
-
-_WITH_ENCODER = _Weights(6, 6, 16, 9.5, 1.1, -0.08), _Odds(0.5, -0.2, -0.7, -4)
-_WORDS_ALONE = _Weights(14, 0, 0, 0, 3, -0.1), _Odds(0.55, -0.05, -0.9, -3.3)
 # An answer's text counts only where it is nearly as like the query as its question is.
 _ANSWER_MARGIN = 0.2
 _SHARE_OF_WHOLE = 0.4
-_CLOSELY_COMPARED = 12
+_CLOSELY_COMPARED, _PER_LETTERS_IN_OUTLOOK = 12, 6
 _CROWD, _UNRELATED_FIT = 5, 3
 
 
@@ -66,7 +41,8 @@ class Search:
 
     def __init__(self, catalogue: Catalogue, passages: Sequence[Passage], vectors: Sequence[Floats]) -> None:
         self._catalogue, self._passages, self._vectors = catalogue, passages, vectors
-        self._weights, self._odds = _WITH_ENCODER if catalogue.shelf.vectors.size else _WORDS_ALONE
+        obscurity = max((each.obscurity for each in passages), default=0)
+        self._weights, self._odds = with_encoder(obscurity) if catalogue.shelf.vectors.size else WORDS_ALONE
 
     def best(self, count: int) -> list[tuple[Hit, float]]:
         """With the chance of each. Answers with the same question do not compete."""
@@ -96,7 +72,7 @@ class Search:
         alike += weights.as_read * as_read @ questions
         alike += weights.at_best * np.maximum(as_read @ questions, as_written @ questions)
         rough = alike + weights.answer * np.maximum(as_read @ (answers - questions) + _ANSWER_MARGIN, 0)
-        outlook = (rough + weights.letters * np.maximum(cosines[:, rows], cosines[:, answer_rows])).max(axis=0)
+        outlook = (rough + _PER_LETTERS_IN_OUTLOOK * np.maximum(cosines[:, rows], cosines[:, answer_rows])).max(axis=0)
         for column in np.argsort(-outlook, kind="stable")[: _CLOSELY_COMPARED + len(self._passages)].tolist():
             yield self._compare(rows[column], rough[:, column].tolist(), alike[:, column] / sum(weights[:3]))
 
