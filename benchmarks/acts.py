@@ -77,6 +77,7 @@ def real_queries(folder):
 
 
 def own_sentences():
+    """Written after the cues, which were not fitted to them."""
     rows = read(Path(__file__).with_suffix(".csv"))
     right = [row["model_label"] in signals(tagging) for row, tagging in zip(rows, tag(rows), strict=True)]
     for column in ("language", "model_label"):

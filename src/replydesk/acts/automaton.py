@@ -6,7 +6,7 @@ of their own. A cue is a row of slots, and cues are separated by semicolons or l
     can|could|$modal    one of these words, or of the list of that name
     remind*  *fehler    a word that begins or ends so
     [very]  {very}      at most once; any number of times
-    _  @  ...           any word; a name; anything at all
+    _  @  ...           any word; a name, which is capitalised and in no cue; anything at all
     ^  ,  ?  .          the start; a comma or other pause; a question mark; the end
 
 Each slot is a bit, and a state has the bits of the slots just passed, so one shift moves all cues along.
@@ -33,7 +33,7 @@ class _Slots(dict[str, int]):
         word = token.lower()
         choices = {word, *(f"{start}*" for start in accumulate(word)), *(f"*{word[n:]}" for n in range(len(word)))}
         choices &= self._by_choice.keys()
-        if not choices and token.istitle():
+        if token.istitle() and word not in choices:
             choices.add(_NAME)
         if token not in MARKS:
             choices.add(_ANY_WORD)
