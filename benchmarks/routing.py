@@ -7,6 +7,8 @@ from river import feature_extraction, naive_bayes
 
 from benchmarks.timing import Row, Share, milliseconds, take_turns
 from replydesk import Desk, Example, Reader, Settings
+from replydesk.learn.cache import Cache
+from replydesk.route.switchboard import Switchboard
 
 TARGETS = {
     "complaints": 0.73,
@@ -22,6 +24,13 @@ def desk_guesses(flow, encoder="none"):
     for example in flow:
         yield desk.decide(example.message).team
         desk.teach(Example(example.message, team=example.team))
+
+
+def switchboard_guesses(flow):
+    switchboard = Switchboard(Cache())
+    for example in flow:
+        yield switchboard.rank([example.message], "none", ["en"], 1)
+        switchboard.teach(example.message, example.team)
 
 
 def river_guesses(flow):
@@ -46,5 +55,7 @@ def run(data):
         others = ("no encoder", accuracy(desk_guesses(flow), flow)), ("River", accuracy(river_guesses(flow), flow))
         yield Share(f"{name}: accuracy", accuracy(desk_guesses(flow, "auto"), flow), others, target)
         if name.startswith("enron"):
-            times = take_turns(*(partial(time_per_mail, guess, flow) for guess in (desk_guesses, river_guesses)))
-            yield Row(f"{name}: decide and teach", *times, "ms", target=2)
+            contenders = desk_guesses, switchboard_guesses, river_guesses
+            desk, switchboard, river = take_turns(*(partial(time_per_mail, guess, flow) for guess in contenders))
+            yield Row(f"{name}: decide and teach", desk, river, "ms", target=2)
+            yield Row(f"{name}: of which routing", switchboard, river, "ms")
