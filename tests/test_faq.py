@@ -90,6 +90,33 @@ def test_there_is_none(faq, text):
     assert faq.decide(text).action == "route"
 
 
+@pytest.mark.parametrize(
+    ("question", "asked"),
+    [
+        ("Can I open an account if I am under 18?", "Can I open an account if I am over 18?"),
+        ("What is the fee for transfers to Norway?", "What is the fee for transfers from Norway?"),
+        ("Can I move money from savings to checking?", "Can I move money from checking to savings?"),
+        ("How do I close my savings account?", "How do I open my savings account?"),
+    ],
+)
+def test_the_opposite_is_no_match(faq, question, asked):
+    faq.learn(entries({"new": (question, "Text.")}))
+    assert (faq.decide(question).answers, faq.decide(asked).answers) == (["new"], [])
+
+
+def test_an_edited_row_keeps_its_language(empty_desk):
+    empty_desk.learn([Playbook(languages=["en", "sv"]), FaqEntry("swish", "Swish?", "123 456")])
+    empty_desk.learn([FaqEntry("swish", "Swish?", "Du kan betala till vårt nya nummer, som är 987 654.")])
+    assert "987 654" in empty_desk.decide("Swish?").reply
+
+
+def test_a_playbook_removes_answers_only_when_it_says_so(faq):
+    with pytest.raises(DeskError, match="would remove the questions and texts of spasms"):
+        faq.learn([Playbook(answers={"spasms": Answer(never="doctor")})])
+    intake = faq.learn([Playbook(removed=["spasms"], concepts={"pain": "ache"}, answers={"new": answer("New?")})])
+    assert (intake.removed_answers, intake.other_changes, intake.kept_answers) == (["spasms"], ["concepts.pain"], 11)
+
+
 def test_a_negation_leaves_doubt(faq):
     plain, negated = (faq.decide(f"Who is {word} eligible for a student loan?") for word in ("", "not"))
     assert plain.candidates[0].score > 0.9 and negated.candidates[0].score < 0.5
@@ -123,7 +150,11 @@ def test_duplicate_questions_are_flagged_found_and_held(faq):
     decision = faq.decide("wat is a haplogroup")
     assert {each.id for each in decision.candidates[:3]} == {"haplogroup", "a", "b"}
     assert decision.candidates[0].score > 0.9 and len(decision.answers) == 1
-    assert any(reason.startswith("twin: ") for reason in decision.reasons)
+    faq.correct("My sample is lost", "a")
+    assert any(reason.startswith("twin: ") for reason in faq.decide("wat is a haplogroup").reasons)
+    assert not faq.learn(
+        entries({"cpp": ("Do you teach C++?", "Yes."), "cs": ("Do you teach C#?", "No.")})
+    ).shared_questions
 
 
 def test_edits_need_no_rebuild(english, monkeypatch):

@@ -118,3 +118,65 @@ def test_acts_are_learned_from_examples(empty_desk):
         ["joke"],
         [],
     ]
+
+
+FORM = "Could you send me the form?"
+
+
+@pytest.fixture
+def by_pattern():
+    """Two answers that are sent without proof, on which any slip would show."""
+
+    def answer(question, required, forbidden="", never=""):
+        variants = {"en": Variant(questions=[question], text="Text.")}
+        templates = [Template(required=required, forbidden=forbidden)]
+        return Answer(sending="pattern", least_precision=0.9, never=never, variants=variants, templates=templates)
+
+    form = answer("Please send me a form.", "[send :::: form]", "business", "[already # sent] cancel")
+    desk = Desk(Settings(encoder="none", languages=["en", "sv"]))
+    desk.learn([Playbook(answers={"form": form, "hours": answer("When are you open?", "[opening; hours]")})])
+    return desk
+
+
+def is_sendable(decision):
+    return decision.action == "send" or decision.audit
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [("", mail(FORM)), ("Form", FORM), ("Re: Hello", f"{FORM} Can you help?"), ("", f"{FORM} And your opening hours?")],
+)
+def test_plain_mail_is_sent_by_pattern(by_pattern, subject, text):
+    assert is_sendable(by_pattern.decide(read_text(text, subject=subject)))
+
+
+@pytest.mark.parametrize(
+    ("subject", "text"),
+    [
+        ("Opening hours", "How do I close my account?"),
+        ("Opening hours", "My card was stolen."),
+        ("", f"{FORM} Could you also send me a new card?"),
+        ("", f"{FORM} Block my card."),
+        ("", f"{FORM} What does it cost?"),
+        ("", "could you send me the form?how do i close my account?"),
+        ("", "could you send me the form\nhow do i close my account"),
+        ("", "Thanks for sending the form."),
+        ("", "Thanks for the opening hours. How do I close my account?"),
+        ("", "Your reply about the opening hours was useless."),
+        ("Re: Letter from my lawyer", FORM),
+        ("", f"{FORM} I have ALLREADY SENT one."),
+        ("", f"{FORM} My Laywer will be in touch."),
+        ("", f"{FORM} I have already... Sent one"),
+        ("", f"{FORM} I have already, as\nI told you, sent one."),
+        ("", f"What are your opening hours for business customers?\n\n{FORM}"),
+    ],
+)
+def test_doubtful_mail_is_not(by_pattern, subject, text):
+    assert not is_sendable(by_pattern.decide(read_text(text, subject=subject)))
+
+
+def test_a_correction_holds_whatever_surrounds_the_sentence(by_pattern):
+    asked = "Could you send me the form for closing my account?"
+    by_pattern.correct(asked, "none")
+    for message in (read_text(mail(asked), subject="Form"), asked.replace("?", " please?")):
+        assert not is_sendable(by_pattern.decide(message))

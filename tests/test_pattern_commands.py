@@ -49,6 +49,7 @@ def edit(run, table):
         ("$form]", "$from]", "line 9, column 25: there is no concept $from. Did you mean $form?"),
         ('"form blank"', '"form $form"', "line 4, column 14: concepts use each other in a cycle: $form → $form"),
         ('"already"', r'"\"al\" ready, now"', "line 11, column 26: , has no meaning"),
+        ("[concepts]", '[teams.x]\npatterns = ["ok",\n "a | b"]\n[concepts]', "line 5, column 5: | has no meaning"),
         ('"already"', r'"already\n]"', "line 11, column 23: ] has no meaning"),
     ],
 )
@@ -80,7 +81,7 @@ def test_explain(run, edit):
         ("benefit;", "benefit paymnet;", "line 8, column 19: warning: form, template 1: paymnet may be a misspelling"),
         ("benefit;", "benefit al*;", "al* is so short"),
         ("benefit;\n[please", "benefit i;\nthe [please", "stop words alone can match it"),
-        ("benefit;", "", "one word is enough"),
+        ("allowance benefit;", "bill", "one word is enough"),
         ("[[answers", '[answers.form]\nnever = "need"\n[[answers', "would not be sent, because of never"),
     ],
 )

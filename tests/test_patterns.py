@@ -39,6 +39,7 @@ def matches(pattern, text, language=None, **concepts):
         ("not", ["I haven't", "I haven’t", "I DONT", "cannot"], ["note"]),
         ("can't", ["can not", "cant"], ["can"]),
         ("för", ["fo\u0308r", "FÖR", "fö\u00adr"], ["for"]),
+        ("कार्ड", ["मेरा कार्ड।"], ["कीर्ड"]),
         ("退款", ["我要退款。"], ["款退"]),
     ],
 )

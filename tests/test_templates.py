@@ -142,7 +142,10 @@ def test_it_is_held_when_nobody_audits(by_pattern):
 def test_it_is_not_sent_on_the_learners_word(by_pattern):
     by_pattern.correct("I would like to have your brochure", "brochure")
     decision = by_pattern.decide("I would like to have your brochure")
-    assert (decision.action, decision.reasons) == ("draft", ["template: sent only when a template accepts: brochure"])
+    assert (decision.action, decision.reasons) == (
+        "draft",
+        ["template: no template accepts the whole message for brochure"],
+    )
 
 
 def test_it_needs_a_stated_precision():

@@ -16,4 +16,6 @@ def first_problem(error: "ValidationError") -> str:
     field = ".".join(map(str, problem["loc"]))
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"{field} is not a known key; check its spelling"
+    if problem["type"] == "tuple_type":
+        return f'{field} must be a list, such as ["one", "two"]'
     return f"{field}: {problem['msg'].removeprefix('Value error, ')}".removeprefix(": ")

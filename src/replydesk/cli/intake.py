@@ -20,6 +20,8 @@ def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
     say(f"Answers:   {changes}; {len(answers):,} in all")
     if intake.removed_answers:
         say(f"           removed: {', '.join(intake.removed_answers)}")
+    if intake.kept_answers:
+        say(f"           {intake.kept_answers:,} that these sources do not define are kept; --prune would remove them")
     if textless:
         say(f"           {len(textless):,} without a text yet, which can be ranked but not sent")
     changes = (
@@ -30,6 +32,8 @@ def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
         say(f"           {intake.unlabelled:,} of the new ones have no label, and teach no answer")
     if teams := desk.teams:
         say(f"Teams:     {shortened(', '.join(sorted(teams)), 200)}")
+    if intake.other_changes:
+        say(f"Changed:   {shortened(', '.join(intake.other_changes), 200)}")
     say(f"Languages: {', '.join(desk.languages) or 'none found yet'}")
     say(f"Encoder:   {desk.encoder}")
     if intake.skipped:

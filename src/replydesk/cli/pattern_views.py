@@ -14,7 +14,7 @@ from replydesk.evaluate.edits import Change
 from replydesk.playbook import Playbook
 from replydesk.playbook.explanation import Explanation, explain, nearest_template
 from replydesk.playbook.folder import locate
-from replydesk.playbook.lint import Note
+from replydesk.playbook.lint import Note, check_breadth
 from replydesk.playbook.rules import Rules
 from replydesk.records import Message
 
@@ -112,6 +112,7 @@ def show_proposals(found: Proposals, before: Playbook, folder: Path, out: Path |
         ]
         print(json.dumps({"concepts": concepts, "proposals": proposals}))
         return
+    rules = Rules(found.playbook)
     for name, text in concepts.items():
         say(f"${name} = {text}")
     for each in found.proposals:
@@ -120,6 +121,8 @@ def show_proposals(found: Proposals, before: Playbook, folder: Path, out: Path |
         for name, pattern in zip(("Required", "Forbidden"), each.template.patterns, strict=False):
             rows.add_row(name, plain(pattern))
         rows.add_row("Effect", f"right +{right:,} −{lost:,}, wrong +{wrong:,} −{mended:,}")
+        for note in check_breadth("", each.template.required, rules):
+            rows.add_row("Warning", plain(note.text, "yellow"))
         show(Group(Text(), plain(f"{each.answer}, template {each.number}: {each.change}", "bold"), rows))
     if not found.proposals:
         say("The examples support no proposal.")

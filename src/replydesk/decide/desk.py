@@ -173,7 +173,7 @@ class Desk:
                     case Verdict():
                         self._promise.resolve(event.key, event.right)
                     case Refit():
-                        self._staff.tutor.refit()
+                        self._staff.refit()
                     case _:
                         assert_never(event)
 

@@ -8,17 +8,20 @@ from replydesk.decide.weighing import Scales
 from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.protocol import Learner
 from replydesk.playbook.rules import Findings
-from replydesk.records import NONE, Candidate
+from replydesk.records import NONE, Candidate, NearExample
 
 CANDIDATES = 5
 
 # A person reads a draft, so the best answer is offered even when it is less likely than not.
 _WORTH_A_DRAFT, _LIKELY = 0.3, 0.5
+_SAME_TEXT = 0.98
 
 
 class Gathered(NamedTuple):
     findings: Findings
     candidates: list[Candidate]
+    is_learned: bool
+    """Whether this very text is among the examples."""
 
     @property
     def chosen(self) -> list[Candidate]:
@@ -46,7 +49,9 @@ class Witnesses(NamedTuple):
         found = (rules.find(*query) for query in queries)
         for findings, by_learner, by_retriever in zip(found, learned, retrieved, strict=True):
             ranking = Scales(self.knowledge, by_learner).weigh(by_retriever, findings.accepted)
-            yield Gathered(findings, [each for each in ranking if each.id != NONE][:CANDIDATES])
+            yield Gathered(
+                findings, [each for each in ranking if each.id != NONE][:CANDIDATES], _is_learned(by_learner)
+            )
 
     def _learned(self, queries: Sequence[Query], rivals: list[str]) -> Iterable[list[Candidate]]:
         answers, sizes = self.knowledge.playbook.answers, self.knowledge.answer_sizes
@@ -54,3 +59,8 @@ class Witnesses(NamedTuple):
             return ([] for _ in queries)
         labels = {*rivals, *(id_ for id_, size in sizes.items() if size and id_ in answers)}
         return self.learner().rank([query.text for query in queries], labels, CANDIDATES + len(rivals))
+
+
+def _is_learned(ranking: list[Candidate]) -> bool:
+    evidence = (each for candidate in ranking for each in candidate.evidence)
+    return any(isinstance(each, NearExample) and each.similarity >= _SAME_TEXT for each in evidence)

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from replydesk.decide.inquiries import Understanding
 from replydesk.decide.promise import Claim, Ruling
 from replydesk.playbook import Answer, Reply
-from replydesk.records import Inquiry, Message
+from replydesk.records import Inquiry, Message, TemplateMatch
+
+_UNOPPOSED = 0.8
 
 
 class Case(NamedTuple):
@@ -18,6 +20,8 @@ class Case(NamedTuple):
     language: str | None
     inquiries: list[Inquiry]
     answers: dict[str, Answer]
+    always_ask: dict[str, list[str]]
+    never: dict[str, list[str]]
     twins: list[str]
     reply: Reply
 
@@ -38,11 +42,11 @@ def _forward(case: Case) -> str | None:
 
 
 def _always_ask(case: Case) -> str | None:
-    return _says(case.understood.findings.always_ask)
+    return _says(case.always_ask)
 
 
 def _never(case: Case) -> str | None:
-    return _says({id_: words for id_, words in case.understood.findings.never.items() if id_ in case.answers})
+    return _says({id_: words for id_, words in case.never.items() if id_ in case.answers})
 
 
 def _says(matches: dict[str, list[str]]) -> str | None:
@@ -65,7 +69,7 @@ def _covered(case: Case) -> str | None:
 
 
 def _twin(case: Case) -> str | None:
-    return f"the same question has another answer: {', '.join(case.twins)}" if case.twins else None
+    return f"the same question has another answer: {', '.join(case.twins)}" if case.twins and case.answers else None
 
 
 def _sending(case: Case) -> str | None:
@@ -74,9 +78,24 @@ def _sending(case: Case) -> str | None:
 
 
 def _template(case: Case) -> str | None:
-    by_pattern = [id_ for id_, answer in case.answers.items() if answer.sending == "pattern"]
-    unaccepted = [id_ for id_ in by_pattern if id_ not in case.understood.findings.accepted]
-    return f"sent only when a template accepts: {', '.join(unaccepted)}" if unaccepted else None
+    """A template that accepts one inquiry may be stopped by a forbidden pattern elsewhere in the message."""
+    used = (each for matter in case.understood.matters for each in matter.evidence.chosen if each.id in case.answers)
+    matched = {each.id for each in used if any(isinstance(item, TemplateMatch) for item in each.evidence)}
+    resting = (id_ for id_, answer in case.answers.items() if answer.sending == "pattern" or id_ in matched)
+    unaccepted = [id_ for id_ in resting if id_ not in case.understood.findings.accepted]
+    return f"no template accepts the whole message for {', '.join(unaccepted)}" if unaccepted else None
+
+
+def _unproved(case: Case) -> str | None:
+    """Without a proved threshold to weigh doubt against, there must be none."""
+    understood = case.understood
+    if not case.answers or any(answer.sending != "pattern" for answer in case.answers.values()) or _template(case):
+        return None
+    matched = frozenset().union(*understood.findings.sentences.values())
+    if stray := [topic.trigger for topic in understood.topics if topic.asks and not topic.has_any(matched)]:
+        return f"it also asks “{shorten(stray[0], 200)}”" if not _covered(case) else None
+    surest = min(understood.chance, *(each.evidence.certainty for each in understood.matters))
+    return "other evidence speaks against the template" if surest < _UNOPPOSED else None
 
 
 def _language(case: Case) -> str | None:
@@ -103,6 +122,7 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "twin": _twin,
     "sending": _sending,
     "template": _template,
+    "unproved": _unproved,
     "language": _language,
     "text": _text,
     "placeholders": _placeholders,

@@ -9,12 +9,18 @@ from typing import NamedTuple
 from replydesk.acts.tagger import Tagging
 from replydesk.decide.evidence import CANDIDATES, Gathered, Witnesses
 from replydesk.decide.separation import Division, Heard, divide
-from replydesk.decide.topics import Topic, joined, topics_of
+from replydesk.decide.topics import Topic, is_matter, topics_of
 from replydesk.faq.protocol import Query
 from replydesk.playbook.rules import Findings
-from replydesk.records import Candidate, NearExample
+from replydesk.records import Candidate
+from replydesk.text.sentences import paragraphs
 
-_SAME_TEXT = 0.98
+
+class Letter(NamedTuple):
+    query: Query
+    heading: str
+    """The mail's subject, with which the query begins."""
+    tagging: Tagging
 
 
 class Matter(NamedTuple):
@@ -30,6 +36,7 @@ class Understanding(NamedTuple):
     language: str | None
     tagging: Tagging
     whole: Gathered
+    topics: list[Topic]
     matters: list[Matter]
     """Empty for a message that is all courtesy."""
     chance: float = 1
@@ -60,18 +67,12 @@ class Understanding(NamedTuple):
         """That each inquiry has the right answers, and that none was overlooked or made up."""
         return self.chance * math.prod(each.chance * each.evidence.certainty for each in self.matters)
 
-    @property
-    def is_learned(self) -> bool:
-        """Whether this very text is among the examples."""
-        evidence = (each for candidate in self.whole.candidates for each in candidate.evidence)
-        return any(isinstance(each, NearExample) and each.similarity >= _SAME_TEXT for each in evidence)
 
-
-def understand(queries: Sequence[Query], taggings: Sequence[Tagging], witnesses: Witnesses) -> list[Understanding]:
+def understand(letters: Sequence[Letter], witnesses: Witnesses) -> list[Understanding]:
     """In three rounds, each for all messages at once: the wholes, their topics, and the inquiries made of those."""
     hearing = _Hearing(witnesses)
-    hearing.hear(queries)
-    messages = [_Analysis(query, tagging, hearing) for query, tagging in zip(queries, taggings, strict=True)]
+    hearing.hear(each.query for each in letters)
+    messages = [_Analysis(each, hearing) for each in letters]
     hearing.hear(query for each in messages for query in each.topics_to_hear())
     hearing.hear(query for each in messages for query in each.inquiries_to_hear())
     return [each.result() for each in messages]
@@ -87,35 +88,53 @@ class _Hearing(dict[Query, Gathered]):
 
 
 class _Analysis:
-    def __init__(self, query: Query, tagging: Tagging, hearing: _Hearing) -> None:
-        self._hearing, self._so_far = hearing, Understanding(query.language, tagging, hearing[query], [])
-        vocabulary = hearing.witnesses.knowledge.rules.vocabulary(query.language)
-        self._topics = topics_of(tagging.utterances, vocabulary.stop_words)
-        has_parts = len(self._topics) > 1 or any(each.is_courtesy for each in tagging.utterances)
-        # A person has settled a text that is among the examples.
-        self._is_whole = not (has_parts and self._topics and self._so_far.whole.candidates) or self._so_far.is_learned
+    def __init__(self, letter: Letter, hearing: _Hearing) -> None:
+        self._letter, self._hearing, self._whole = letter, hearing, hearing[letter.query]
+        utterances = letter.tagging.utterances
+        matter = list(filter(is_matter, utterances))
+        # With no answer in sight, there is nothing to tell the topics apart by. A person has settled what was learned.
+        has_parts = len(utterances) > 1 and self._whole.candidates and not self._whole.is_learned
+        stop_words = hearing.witnesses.knowledge.rules.vocabulary(letter.query.language).stop_words
+        self._topics = (
+            topics_of(matter, stop_words) if has_parts else [Topic(tuple(matter), frozenset())] * bool(matter)
+        )
+        self._is_whole = not has_parts or not matter or (len(self._topics) == 1 and len(matter) == len(utterances))
+        self._has_stray_thanks = len(matter) + sum(each.is_courtesy for each in utterances) < len(utterances)
 
     def topics_to_hear(self) -> list[Query]:
         return [] if self._is_whole else list(map(self._query, self._topics))
 
     def inquiries_to_hear(self) -> list[Query]:
         inquiries = self._division.inquiries
-        return [self._query(topic) for topic, _ in inquiries] if len(inquiries) > 1 else []
+        is_needed = not self._is_whole and (len(inquiries) > 1 or self._has_stray_thanks)
+        return [self._query(topic) for topic, _ in inquiries if is_needed]
 
     def result(self) -> Understanding:
         inquiries, chance = self._division
-        whole = self._so_far.whole
-        matters = [
-            Matter(topic, whole if self._is_whole else self._hearing.get(self._query(topic), whole), each)
-            for topic, each in inquiries
-        ]
-        return self._so_far._replace(matters=matters, chance=chance)
+        matters = [Matter(topic, self._evidence(topic), each) for topic, each in inquiries]
+        return Understanding(
+            self._letter.query.language, self._letter.tagging, self._whole, self._topics, matters, chance
+        )
+
+    def _evidence(self, inquiry: Topic) -> Gathered:
+        """Where a sentence of it is among the examples, that holds, whatever subject line or remark came with it."""
+        if self._is_whole:
+            return self._whole
+        if self._query(inquiry) in self._asked:
+            return self._hearing[self._query(inquiry)]
+        heard = (self._hearing[self._query(topic)] for topic in self._topics if topic.asks)
+        return next((each for each in heard if each.is_learned), self._whole)
+
+    @cached_property
+    def _asked(self) -> set[Query]:
+        return {*self.topics_to_hear(), *self.inquiries_to_hear()}
 
     @cached_property
     def _division(self) -> Division:
         if self._is_whole:
-            return Division([(joined(self._topics), 1)] if self._topics else [], 1)
-        return divide(self._so_far.whole, [Heard(topic, self._hearing[self._query(topic)]) for topic in self._topics])
+            return Division([(topic, 1) for topic in self._topics], 1)
+        heading = frozenset(each.text for paragraph in paragraphs(self._letter.heading) for each in paragraph)
+        return divide(self._whole, [Heard(each, self._hearing[self._query(each)]) for each in self._topics], heading)
 
     def _query(self, topic: Topic) -> Query:
-        return Query(topic.text, self._so_far.language)
+        return Query(topic.text, self._letter.query.language)

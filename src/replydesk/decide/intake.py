@@ -1,6 +1,6 @@
 """Works out what taking in examples, FAQ entries and playbooks would change."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from replydesk.decide.events import Event, PlaybookVersion
@@ -11,6 +11,9 @@ from replydesk.playbook.questions import shared_questions
 from replydesk.records import Example, FaqEntry, Remark
 from replydesk.sources import Item
 from replydesk.text.language import detect, infer_languages
+from replydesk.text.words import question_key
+
+_OTHER_PARTS = ("wording", "always_ask", "concepts", "stems", "abbreviations", "teams")
 
 
 @dataclass
@@ -20,6 +23,10 @@ class Intake:
     new_answers: list[str] = field(default_factory=list)
     changed_answers: list[str] = field(default_factory=list)
     removed_answers: list[str] = field(default_factory=list)
+    kept_answers: int = 0
+    """How many answers with a text or a template the items do not define, where they define any."""
+    other_changes: list[str] = field(default_factory=list)
+    """The concepts, patterns, teams and word lists that are new or changed."""
     new_examples: int = 0
     changed_examples: int = 0
     known_examples: int = 0
@@ -44,6 +51,8 @@ def plan_intake(
     for item in items:
         match item:
             case Playbook():
+                if not prune:
+                    _refuse_to_wipe(playbook, item)
                 playbook = playbook.merge(item)
                 defined.update(item.answers)
                 concepts.update(item.concepts)
@@ -74,11 +83,32 @@ def plan_intake(
     intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
     intake.changed_answers = [id_ for id_, answer in answers.items() if old.answers.get(id_, answer) != answer]
     intake.removed_answers = [id_ for id_ in old.answers if id_ not in answers]
+    intake.other_changes = [
+        f"{part}.{name}"
+        for part in _OTHER_PARTS
+        for name in _changed(getattr(old, part), getattr(intake.playbook, part))
+    ]
     if defined:
+        intake.kept_answers = sum(id_ not in defined and _is_written(each) for id_, each in answers.items())
         shared = shared_questions(intake.playbook).items()
         intake.shared_questions = {question: ids for question, ids in shared if not defined.isdisjoint(ids)}
     intake.events = [*([PlaybookVersion(intake.playbook, note)] if intake.playbook != old else []), *changes]
     return intake
+
+
+def _refuse_to_wipe(playbook: Playbook, given: Playbook) -> None:
+    for id_, answer in given.answers.items():
+        if not answer.variants and playbook.answers.get(id_, answer).variants:
+            remedy = "A playbook replaces whole answers: start from an export, or give --prune."
+            raise DeskError(f"This playbook would remove the questions and texts of {id_}. {remedy}")
+
+
+def _is_written(answer: Answer) -> bool:
+    return bool(answer.variants or answer.templates)
+
+
+def _changed(old: Mapping[str, object], new: Mapping[str, object]) -> list[str]:
+    return [name for name in {**old, **new} if old.get(name) != new.get(name)]
 
 
 def _pruned(playbook: Playbook, answers: list[str], concepts_to_keep: set[str]) -> Playbook:
@@ -136,7 +166,7 @@ def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequen
     variants: dict[tuple[str, str], Variant] = {}
     answers: dict[str, Answer] = {}
     for entry in entries:
-        language = entry.language or _language_of(entry, languages)
+        language = entry.language or _language_of(entry, playbook.answers.get(entry.id, Answer()), languages)
         so_far = variants.get((entry.id, language), Variant())
         if so_far.text and entry.answer and so_far.text != entry.answer:
             raise DeskError(
@@ -153,6 +183,10 @@ def _with_entries(playbook: Playbook, entries: list[FaqEntry], languages: Sequen
     return playbook.with_answers(answers)
 
 
-def _language_of(entry: FaqEntry, languages: Sequence[str]) -> str:
+def _language_of(entry: FaqEntry, stored: Answer, languages: Sequence[str]) -> str:
+    """A question that the answer has already keeps its language, or an edit would leave the old text beside it."""
+    for language, variant in stored.variants.items():
+        if question_key(entry.question) in map(question_key, variant.questions):
+            return language
     found = detect(f"{entry.question} {entry.answer}", languages)
-    return found if found and found in languages else next(iter(languages), "en")
+    return found if found and found in languages else next(iter(stored.variants or languages), "en")

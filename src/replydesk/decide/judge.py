@@ -73,16 +73,21 @@ class Judge(NamedTuple):
         if answers:
             language = understood.language or next(iter(self.knowledge.rules.languages), "en")
             reply = compose(self.playbook, list(answers), language, self.settings.placeholders)
-        twins = [id_ for each in understood.matters for id_ in self._twins(each.evidence.candidates) if answers]
-        return Case(message, understood, understood.language, inquiries, answers, twins, reply)
+        never, always_ask = understood.findings.never, understood.findings.always_ask
+        if answers:
+            # The subject of a reply does not choose the answer, but it may well be a reason to hold it.
+            text = f"{message.subject}\n\n{message.content}" if message.is_reply else message.content
+            more_never, more_always_ask = self.knowledge.rules.bars(text, answers)
+            never, always_ask = more_never | never, more_always_ask | always_ask
+        twins = [id_ for each in understood.matters for used in each.evidence.chosen for id_ in self._twins(used)]
+        return Case(message, understood, understood.language, inquiries, answers, always_ask, never, twins, reply)
 
-    def _twins(self, candidates: list[Candidate]) -> list[str]:
-        """Answers with another text for the question that was found, while no example tells them apart."""
-        if not candidates or self.knowledge.answer_sizes[candidates[0].id]:
-            return []
-        best, *others = candidates
-        same_question = (other.id for other in others if _questions(best) & _questions(other))
-        return [id_ for id_ in same_question if self._texts(id_) != self._texts(best.id)]
+    def _twins(self, candidate: Candidate) -> list[str]:
+        """Answers with another text for the question that was found, unless both have examples to tell them apart."""
+        sizes, id_ = self.knowledge.answer_sizes, candidate.id
+        questions = (question_key(each.text) for each in candidate.evidence if isinstance(each, NearQuestion))
+        others = dict.fromkeys(other for key in questions for other in self.knowledge.sharing.get(key, ()))
+        return [each for each in others if self._texts(each) != self._texts(id_) and not (sizes[each] and sizes[id_])]
 
     def _texts(self, id_: str) -> set[str]:
         return {variant.text for variant in self.playbook.answers[id_].variants.values()}
@@ -103,7 +108,7 @@ class Judge(NamedTuple):
                 *["answering several inquiries"] * (len(case.inquiries) > 1),
             ),
             marks=(*marks(message.text), digest(message.thread or message.key)),
-            already_learned=understood.is_learned,
+            already_learned=understood.whole.is_learned,
         )
         if all(answer.sending == "pattern" for answer in case.answers.values()):
             stated = tuple(answer.least_precision or 1 for answer in case.answers.values())
@@ -111,13 +116,9 @@ class Judge(NamedTuple):
         return claim
 
 
-def _questions(candidate: Candidate) -> set[str]:
-    return {question_key(each.text) for each in candidate.evidence if isinstance(each, NearQuestion)}
-
-
 def _is_urgent(case: Case) -> bool:
     understood = case.understood
-    presses = understood.rejects_reply or _URGENT_ACTS & understood.tagging.acts or understood.findings.always_ask
+    presses = understood.rejects_reply or _URGENT_ACTS & understood.tagging.acts or case.always_ask
     return case.message.kind == "person" and bool(presses)
 
 

@@ -8,9 +8,10 @@ from functools import cached_property
 from replydesk.learn.protocol import Lesson
 from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Answer, Playbook
-from replydesk.playbook.questions import name_in_words
+from replydesk.playbook.questions import name_in_words, shared_questions
 from replydesk.playbook.rules import Rules
 from replydesk.records import Example, digest
+from replydesk.text.words import question_key
 
 ENOUGH_EXAMPLES = 20
 """With so many, an answer is judged by the learner alone."""
@@ -34,6 +35,11 @@ class Knowledge:
     def rules(self) -> Rules:
         return Rules(self.playbook, self._languages)
 
+    @cached_property
+    def sharing(self) -> dict[str, list[str]]:
+        """By question key: the answers that share it."""
+        return {question_key(question): ids for question, ids in shared_questions(self.playbook).items()}
+
     def learners_share(self, id_: str) -> float:
         """From 0 for an answer without examples to 1 for one with enough, or with no question to be retrieved by."""
         size = self.answer_sizes[id_]
@@ -51,7 +57,8 @@ class Knowledge:
     def adopt(self, playbook: Playbook) -> None:
         """The examples of a removed answer stay. They keep other answers off its messages, as `none` would."""
         earlier, self.playbook = self.playbook, playbook
-        vars(self).pop("rules", None)
+        for derived in ("rules", "sharing"):
+            vars(self).pop(derived, None)
         self._added_at |= {id_: self.lessons_taken for id_ in playbook.answers if id_ not in earlier.answers}
         for id_ in self.answer_sizes:
             self._teach_questions(id_)

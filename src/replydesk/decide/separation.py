@@ -46,11 +46,12 @@ class _Signs(NamedTuple):
 _WEIGHTS = _Signs(-6.3, 3.4, 1.4, 1.35, 1.4, -0.55, -0.26, 2.3, 2.3, 2.3, -0.9)
 # Each topic would otherwise cast a little doubt, and no mail of some length would ever be sent.
 _SHARPNESS = 2
-_LEAST_SUPPORT, _FULL_SUBJECT, _WHEN_UNSUPPORTED = 0.1, 3, 0.8
+_LEAST_SUPPORT, _FULL_SUBJECT, _WHEN_UNSUPPORTED, _WHEN_IN_DOUBT = 0.1, 3, 0.8, 0.4
 
 
-def divide(whole: Gathered, topics: Sequence[Heard]) -> Division:
-    chances = _separateness(whole, topics)
+def divide(whole: Gathered, topics: Sequence[Heard], heading: frozenset[str]) -> Division:
+    """`heading` holds the sentences of the mail's subject."""
+    chances = _separateness(whole, topics, heading)
     groups = [main := [n for n, chance in enumerate(chances) if chance < _LIKELY]]
     for n in (n for n in range(len(topics)) if n not in main):
         if groups[-1] is not main and groups[-1][-1] == n - 1 and not _differ(topics[n - 1], topics[n]):
@@ -69,18 +70,21 @@ def _differ(one: Heard, other: Heard) -> bool:
     return first.isdisjoint(second) and (bool(first and second) or (one.topic.asks and other.topic.asks))
 
 
-def _separateness(whole: Gathered, topics: Sequence[Heard]) -> list[float]:
+def _separateness(whole: Gathered, topics: Sequence[Heard], heading: frozenset[str]) -> list[float]:
     """The main inquiry is the topic that best supports the whole message's best answer."""
     supports = [_support(whole, each) for each in topics]
     main = topics[max(range(len(topics)), key=lambda n: (supports[n], topics[n].topic.asks))]
+    body = [support for each, support in zip(topics, supports, strict=True) if not each.topic.has_any(heading)]
+    rests_on_heading = max(body, default=1) < _LEAST_SUPPORT
 
     def chance(heard: Heard, support: float) -> float:
         if heard is main or _is_part_of_a_match(heard, whole, topics):
             return 0
         signs = _signs(whole, main, heard, support, len(topics))
         logit = _SHARPNESS * sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))
-        is_unsupported = support < _LEAST_SUPPORT and _is_a_request_apart(heard, main.topic)
-        return max(1 / (1 + math.exp(-logit)), _WHEN_UNSUPPORTED * is_unsupported)
+        is_apart = rests_on_heading or _is_a_request_apart(heard, main.topic)
+        least = (_WHEN_UNSUPPORTED if support < _LEAST_SUPPORT else _WHEN_IN_DOUBT * (1 - support)) * is_apart
+        return max(1 / (1 + math.exp(-logit)), least)
 
     return list(map(chance, topics, supports))
 
@@ -94,14 +98,13 @@ def _is_a_request_apart(heard: Heard, main: Topic) -> bool:
     """Whatever the odds, it must not go unanswered. But after a statement, a vague question is that one's trigger."""
     topic = heard.topic
     stands_alone = len(topic.subject) >= _FULL_SUBJECT and not topic.points_back and not heard.evidence.chosen
-    return topic.asks and topic.subject.isdisjoint(main.subject) and (main.asks or stands_alone)
+    return topic.asks and (main.asks or (stands_alone and topic.subject.isdisjoint(main.subject)))
 
 
 def _is_part_of_a_match(heard: Heard, whole: Gathered, topics: Sequence[Heard]) -> bool:
     """A template's context and trigger stay together, if no one topic holds both."""
     alone = {id_ for each in topics for id_ in each.evidence.findings.accepted}
-    spanning = (match for id_, match in whole.findings.accepted.items() if id_ not in alone)
-    return any(heard.topic.subject.intersection(map(str.lower, match.words)) for match in spanning)
+    return any(heard.topic.has_any(each) for id_, each in whole.findings.sentences.items() if id_ not in alone)
 
 
 def _signs(whole: Gathered, main: Heard, heard: Heard, support: float, count: int) -> _Signs:

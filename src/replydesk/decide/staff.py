@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 from replydesk.acts.tagger import ActTagger
 from replydesk.decide.dispatch import TEAMS, Dispatcher
 from replydesk.decide.evidence import Witnesses
-from replydesk.decide.inquiries import Understanding, understand
+from replydesk.decide.inquiries import Letter, Understanding, understand
 from replydesk.decide.knowledge import Knowledge
 from replydesk.decide.librarian import Librarian
 from replydesk.decide.settings import Settings
@@ -26,8 +26,8 @@ class Staff:
         self._settings = settings
         self._loaded: tuple[str, Encoder | None] = "", None
         make = None if settings.learner == "default" else self._baseline
-        self.tutor, self._librarian = Tutor(cache, "answers", make), Librarian(settings, cache)
-        self.knowledge = Knowledge(self.tutor, settings.languages)
+        self._tutor, self._librarian = Tutor(cache, "answers", make), Librarian(settings, cache)
+        self.knowledge = Knowledge(self._tutor, settings.languages)
         self.dispatcher, self._tagger = Dispatcher(Switchboard(cache, make)), ActTagger(cache, make)
 
     @property
@@ -49,14 +49,19 @@ class Staff:
         self.knowledge.take(example)
         self.dispatcher.take(example)
 
+    def refit(self) -> None:
+        self._tutor.refit()
+        self.dispatcher.switchboard.settle()
+
     def consider(self, messages: Sequence[Message]) -> list[tuple[Message, Understanding, list[TeamGuess]]]:
         texts = [message.content for message in messages]
+        headings = ["" if message.is_reply else message.subject for message in messages]
         self._fit()  # Beside the encoder, it would have only one core.
         with self._encoding_ahead(texts):
             languages = list(map(self.knowledge.rules.language_of, texts))
             taggings = self._tagger.tag(texts, list(map(paragraphs, texts)), languages, self._model)
             witnesses = Witnesses(self.knowledge, self._learner, self._retriever)
-            understood = understand(list(map(Query, texts, languages)), taggings, witnesses)
+            understood = understand(list(map(Letter, map(Query, texts, languages), headings, taggings)), witnesses)
             learned = self.dispatcher.switchboard.rank(messages, self._model, self.languages, TEAMS)
         return [
             (message, each, self.dispatcher.guess(message, list(each.findings.teams), each.candidates, teams))
@@ -79,7 +84,7 @@ class Staff:
             self.knowledge.rules.find("", language)
 
     def save(self) -> None:
-        for each in (self.tutor, self._librarian, self._tagger, self.dispatcher.switchboard):
+        for each in (self._tutor, self._librarian, self._tagger, self.dispatcher.switchboard):
             each.save()
 
     @property
@@ -101,7 +106,7 @@ class Staff:
         return self._loaded[1].expecting(texts) if is_wanted and self._loaded[1] else nullcontext()
 
     def _learner(self) -> Learner:
-        return self.tutor.learner(self._model)
+        return self._tutor.learner(self._model)
 
     def _retriever(self) -> Retriever:
         return self._librarian.retriever(self.knowledge.playbook, self.encoder)

@@ -1,14 +1,14 @@
 """Cuts a message into the stretches that could each be a matter of their own."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
 from replydesk.acts.tagger import Utterance
 from replydesk.text.phrases import cues
 
-_MOST_TOPICS = 8
-_TRIGGERS = ("request", "complain", "remind")
+_MOST_TOPICS, _OPENING_WORDS = 8, 6
+_TRIGGERS = frozenset({"request", "complain", "remind"})
 
 
 class Topic(NamedTuple):
@@ -29,15 +29,18 @@ class Topic(NamedTuple):
     @property
     def trigger(self) -> str:
         """The sentences that ask, complain or remind."""
-        return " ".join(each.sentence.text for each in self.utterances if not each.acts.isdisjoint(_TRIGGERS))
+        return " ".join(each.sentence.text for each in self.utterances if each.acts & _TRIGGERS)
 
     @property
     def asks(self) -> bool:
-        return bool(self.trigger)
+        return any(each.acts & _TRIGGERS for each in self.utterances)
 
     @property
     def points_back(self) -> bool:
         return bool(cues("back_references", self.utterances[0].sentence.words))
+
+    def has_any(self, sentences: frozenset[str]) -> bool:
+        return any(each.sentence.text in sentences for each in self.utterances)
 
 
 def joined(topics: Iterable[Topic]) -> Topic:
@@ -45,30 +48,34 @@ def joined(topics: Iterable[Topic]) -> Topic:
     return Topic(tuple(chain(*utterances)), frozenset().union(*subjects))
 
 
-def topics_of(utterances: Sequence[Utterance], stop_words: frozenset[str]) -> list[Topic]:
-    """Courtesies are left out."""
-    matter = [each for each in utterances if not each.is_courtesy]
-    topics: list[Topic] = []
-    for utterance in matter:
-        topic = Topic((utterance,), _subject(utterance.sentence.words, stop_words) if matter[1:] else frozenset())
-        if topics and (not topics[-1].subject or _leans_on(topic, topics[-1])):
-            topic = joined((topics.pop(), topic))
-        topics.append(topic)
-    while len(topics) > _MOST_TOPICS:
-        at = min(range(len(topics) - 1), key=lambda n: _apartness(*topics[n : n + 2]))
-        topics[at : at + 2] = [joined(topics[at : at + 2])]
-    return topics
+def is_matter(utterance: Utterance) -> bool:
+    """Thanks for a form ask for no form, unless a "but" follows."""
+    if "thank" not in utterance.acts or utterance.acts & _TRIGGERS or utterance.is_courtesy:
+        return not utterance.is_courtesy
+    words = utterance.sentence.words
+    thanks_for_it = cues("thanks_for", map(" ".join, pairwise(words[:_OPENING_WORDS])))
+    return not thanks_for_it or any(cues(kind, words) for kind in ("subordinators", "negations"))
+
+
+def topics_of(matter: Sequence[Utterance], stop_words: frozenset[str]) -> list[Topic]:
+    sentences = [Topic((each,), _subject(each.sentence.words, stop_words)) for each in matter]
+    first = next((n for n, each in enumerate(sentences) if each.subject), len(sentences))
+    cuts = [n for n in range(first + 1, len(sentences)) if not _leans_on(sentences[n], sentences[n - 1])]
+    clearest = sorted(cuts, key=lambda n: _apartness(sentences[n - 1], sentences[n]), reverse=True)[: _MOST_TOPICS - 1]
+    return [joined(sentences[start:end]) for start, end in pairwise([0, *sorted(clearest), len(sentences)]) if end]
 
 
 def _subject(words: list[str], stop_words: frozenset[str]) -> frozenset[str]:
-    plain = {word for kind in ("triggers", "negations", "fillers") for word in cues(kind, words)}
-    return frozenset(word.lower() for word in words if word not in plain) - stop_words
+    small = {word.lower() for word in words} - stop_words
+    return frozenset(small.difference(*(cues(kind, small) for kind in ("triggers", "negations", "fillers"))))
 
 
 def _leans_on(topic: Topic, earlier: Topic) -> bool:
-    is_beside = topic.paragraph == earlier.utterances[-1].paragraph
-    return len(topic.subject) <= (is_beside and topic.points_back)
+    """A second question with even one word of its own may need another answer: "What does it cost?"."""
+    if len(topic.subject) != 1:
+        return not topic.subject
+    return topic.paragraph == earlier.paragraph and topic.points_back and not (topic.asks and earlier.asks)
 
 
-def _apartness(one: Topic, other: Topic) -> tuple[bool, bool, int]:
-    return one.asks and other.asks, one.paragraph != other.paragraph, len(one.subject) + len(other.subject)
+def _apartness(earlier: Topic, topic: Topic) -> tuple[bool, bool, int]:
+    return topic.asks or earlier.asks, topic.paragraph != earlier.paragraph, len(topic.subject)

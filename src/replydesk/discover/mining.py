@@ -25,6 +25,8 @@ def mine(
     if not 0 < precision <= 1:
         raise DeskError(f"A precision of {precision} cannot be asked for. Give one above 0 and up to 1, such as 0.95.")
     ids, sample = chosen_answers(rules, answers), Sample(rules, examples)
+    # What a template of such an answer accepts is sent at once, so it gets new ones only when named.
+    ids = [id_ for id_ in ids if answers or rules.playbook.answers[id_].sending != "pattern"]
     common = common_terms(sample)
     revisions = (Revision(sample, id_) for id_ in track(ids, "Mining templates"))
     found = [each for revision in revisions for each in _cover(revision, Search(revision, precision, common))]

@@ -89,7 +89,7 @@ def _one_fault(miss: _Miss) -> _Finding | None:
     if fault.kind != "lacking":
         return _Finding(3, why, is_guess=False)
     spare = _spare_words(fault, miss.nearest.miss.positions, miss.scan)
-    if slips := [word for word in spare if any(_is_slip(word, meant.text) for meant in fault.step.words)]:
+    if slips := [word for word in spare if any(_is_slip(word, meant.text, miss) for meant in fault.step.words)]:
         return _Finding(8, f"{why}; “{slips[0]}” is spelled much like it")
     if not fault.run:
         return _Finding(4, why)
@@ -109,7 +109,9 @@ def _spare_words(fault: Fault, matched: Sequence[int], scan: Scan) -> list[str]:
     return [word for place in places if place not in matched and (word := scan.tokens[place].text.lower())]
 
 
-def _is_slip(written: str, meant: str) -> bool:
+def _is_slip(written: str, meant: str, miss: _Miss) -> bool:
+    if written in miss.stop_words:
+        return sorted(written) == sorted(meant)
     return DamerauLevenshtein.distance(written, meant) <= min(len(meant) // 4, 2)
 
 

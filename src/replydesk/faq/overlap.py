@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from replydesk.faq.reading import Token
 
-
 _OF_THE_LIKELIEST, _ANOTHER_WORD, _TELLING_WEIGHT = 0.85, 0.5, 2.2
 _LONG_ANSWER = 60
 

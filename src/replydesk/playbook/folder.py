@@ -40,7 +40,9 @@ def locate(path: Path, pattern: str, offset: int = 0) -> str | None:
         return "".join(_ESCAPES.get(character) or re.escape(character) for character in text)
 
     content = decode(path.read_bytes())
-    value = rf"""(?m)^[^#\n]*?=\s*["']+\s*{as_written(pattern[:offset])}(){as_written(pattern[offset:])}\s*["']"""
+    value = (
+        rf"""(?m)^(?:[^#\n]*?[=\[,])?\s*["']+\s*{as_written(pattern[:offset])}(){as_written(pattern[offset:])}\s*["']"""
+    )
     found = re.search(value, content)
     return f"{path}, {place(content, found.start(1))}" if found else None
 

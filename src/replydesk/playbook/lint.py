@@ -11,7 +11,7 @@ from replydesk.playbook.model import Template
 from replydesk.playbook.rules import Rules
 from replydesk.text.vocabulary import Vocabulary
 
-_SHORTEST_PART = 3
+_SHORTEST_PART, _LIKE_A_COMPOUND = 3, 8
 
 
 class Note(NamedTuple):
@@ -38,7 +38,7 @@ def check(rules: Rules) -> Iterator[Note]:
         for number, template in enumerate(answer.templates, 1):
             where = f"{id_}, template {number}"
             yield from _run_examples(where, id_, template, rules)
-            yield from _check_breadth(where, template.required, rules)
+            yield from check_breadth(where, template.required, rules)
             for pattern in template.patterns:
                 yield from _check_words(where, pattern, dictionaries)
             if (first := first_places.setdefault(template.patterns, where)) != where:
@@ -64,7 +64,7 @@ def _run_examples(where: str, id_: str, template: Template, rules: Rules) -> Ite
             yield note(f"it should not match “{text}”, but matches “{' '.join(found.words)}”", is_failure=True)
 
 
-def _check_breadth(where: str, pattern: str, rules: Rules) -> Iterator[Note]:
+def check_breadth(where: str, pattern: str, rules: Rules) -> Iterator[Note]:
     stop_words = frozenset[str]().union(*(rules.vocabulary(language).stop_words for language in rules.languages))
 
     def is_met_by_stop_words(step: Step) -> bool:
@@ -74,7 +74,7 @@ def _check_breadth(where: str, pattern: str, rules: Rules) -> Iterator[Note]:
     first, *others = steps = rules.playbook.linker.link(pattern)
     if all(map(is_met_by_stop_words, steps)):
         yield Note(where, "stop words alone can match it; add a word that names the subject", pattern)
-    elif first.words and not others:
+    elif not others and any(len(word.text) < _LIKE_A_COMPOUND for word in first.words):
         yield Note(where, "one word is enough to match it; name a context and a trigger, joined by ;", pattern)
 
 

@@ -162,7 +162,7 @@ class Playbook(_Record):
             concepts=self.concepts | other.concepts,
             stems=self.stems | other.stems,
             abbreviations=self.abbreviations | other.abbreviations,
-            answers=self.answers | other.answers,
+            answers={id_: each for id_, each in self.answers.items() if id_ not in other.removed} | other.answers,
             removed=self.removed + other.removed,
             teams={name: team for name, team in self.teams.items() if name not in former_teams} | other.teams,
             removed_teams=self.removed_teams + other.removed_teams,

@@ -1,7 +1,8 @@
 """Applies a playbook's patterns to messages."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,10 +15,14 @@ from replydesk.text.language import detect
 from replydesk.text.vocabulary import Vocabulary
 from replydesk.text.words import words
 
+_SOFT_BREAK = re.compile(r"(?<!\n)\r?\n(?![^\S\n]*\n)|\.{2,}|…")
+
 
 class Findings(NamedTuple):
     accepted: dict[str, TemplateMatch]
     """By answer: the first of its templates that accepts."""
+    sentences: dict[str, frozenset[str]]
+    """By answer: the sentences in which that template matched."""
     never: dict[str, list[str]]
     """By answer: the words that bar sending it."""
     always_ask: dict[str, list[str]]
@@ -63,12 +68,25 @@ class Rules:
     def find(self, text: str, language: str | None) -> Findings:
         scan = self._matcher.scan(text, language)
         if not scan.matching:
-            return Findings({}, {}, {}, {})
-        accepted = {
-            id_: TemplateMatch(number, scan.words(template.required))
-            for id_, (number, template) in self.accepting(scan).items()
-        }
-        return Findings(accepted, *(_matched(scan, each) for each in (self._nevers, self._always_ask, self._teams)))
+            return Findings({}, {}, {}, {}, {})
+        accepted, sentences = {}, {}
+        for id_, (number, template) in self.accepting(scan).items():
+            tokens = [scan.tokens[position] for position in scan.trace(template.required)]
+            accepted[id_] = TemplateMatch(number, [token.text for token in tokens])
+            sentences[id_] = frozenset(scan.sentences[token.sentence].text for token in tokens)
+        others = (_matched(scan, each) for each in (self._nevers, self._always_ask, self._teams))
+        return Findings(accepted, sentences, *others)
+
+    def bars(self, text: str, answers: Collection[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+        """A stricter look for `never` and `always_ask` than `find` takes: in each of the desk's languages, with
+        spelling corrected whatever the capitals, and with no sentence ended by a line break or an ellipsis."""
+        never, always_ask = dict[str, list[str]](), dict[str, list[str]]()
+        plain = _SOFT_BREAK.sub(" ", text).lower()
+        for language in self.languages or [None]:
+            if (scan := self._matcher.scan(plain, language)).matching:
+                never |= _matched(scan, (each for each in self._nevers if each[0] in answers))
+                always_ask |= _matched(scan, self._always_ask)
+        return never, always_ask
 
     def accepting(self, scan: Scan) -> dict[str, tuple[int, Template]]:
         """By answer: the first of its templates that accepts, with its number."""

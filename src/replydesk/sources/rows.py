@@ -9,7 +9,7 @@ from replydesk.playbook.model import answer_id
 from replydesk.records import Example, FaqEntry, Remark, answer_labels, digest
 from replydesk.tables import Row
 from replydesk.text.language import language_code
-from replydesk.text.words import words
+from replydesk.text.words import question_key, words
 
 _WORDS_IN_AN_ID = 6
 
@@ -74,5 +74,6 @@ def _entries(row: Row) -> Iterator[FaqEntry | Remark]:
 def _id_from(question: str) -> str:
     """Readable, and the same for as long as the question is."""
     parts = words(question)
-    fits = 1 < len(parts) <= _WORDS_IN_AN_ID
-    return "-".join(parts if fits else [*parts[:_WORDS_IN_AN_ID], digest(*parts)[:6]])
+    signs = question_key(question).removeprefix("".join(parts))
+    fits = 1 < len(parts) <= _WORDS_IN_AN_ID and not signs
+    return "-".join(parts if fits else [*parts[:_WORDS_IN_AN_ID], digest(*parts, *signs)[:6]])

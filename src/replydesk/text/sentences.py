@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from replydesk.text.phrases import listed
+from replydesk.text.phrases import cues, listed
 from replydesk.text.words import normalise, tokens
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
@@ -39,8 +39,10 @@ def _sentences(paragraph: str) -> Paragraph:
 def _ends_sentence(text: str, start: int, end: int) -> bool:
     mark, following = text[start:end], text[end : end + _LONGEST_ABBREVIATION]
     if mark[0] == "\n":
-        return not following[:1].islower()
-    if mark[0] != "." or mark[1:2] == ".":
+        return not following[:1].islower() or bool(cues("triggers", following.split()[:1]))
+    if mark[0] != ".":
+        return mark[-1].isspace() or "=" not in following  # As in a link.
+    if mark[1:2] == ".":
         return mark[-1].isspace() or not following[:1].islower()
     word = text[max(start - _LONGEST_ABBREVIATION, 0) : start].rpartition(" ")[2].lstrip("(")
     if mark == ".":  # As in example.org or 3.50, unless a space was forgotten.

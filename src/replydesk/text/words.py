@@ -8,8 +8,11 @@ from replydesk.text.phrases import listed
 
 # Chinese and Japanese have no spaces, so each character is a word. Other endless runs are cut into pieces.
 _IDEOGRAPHS = "\u3041-\u3096\u30a1-\u30fa\u3400-\u9fff"
-_WORD = re.compile(f"[^\\W_{_IDEOGRAPHS}]{{1,40}}(?:'[tT]\\b)?|[{_IDEOGRAPHS}]")
+# Accents and vowel signs, which `re` does not count as letters.
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0df3\u0e31-\u0e3a\u0e47-\u0e4e"
+_WORD = re.compile(f"[^\\W_{_IDEOGRAPHS}](?:[^\\W_{_IDEOGRAPHS}]|[{_MARKS}]){{0,39}}(?:'[tT]\\b)?|[{_IDEOGRAPHS}]")
 _ASCII_WORD = re.compile(r"[a-zA-Z0-9]{1,40}(?:'[tT]\b)?")
+_TELLING_SIGNS = re.compile(r"(?<=\w)[+#]+|\d[.,]\d|[$€£%]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
 _APOSTROPHE = re.compile("[’´`]")
 
@@ -36,8 +39,8 @@ def words(text: str) -> list[str]:
 
 
 def question_key(question: str) -> str:
-    """The same for questions that differ only in case, spacing and punctuation."""
-    return "".join(words(question))
+    """The same for questions that differ only in case, spacing and punctuation. C++ and C# differ in more."""
+    return "".join([*words(question), *_TELLING_SIGNS.findall(question)])
 
 
 @cache
