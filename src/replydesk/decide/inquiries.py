@@ -15,6 +15,8 @@ from replydesk.playbook.rules import Findings
 from replydesk.records import Candidate
 from replydesk.text.sentences import paragraphs
 
+_BORNE_OUT = 0.3
+
 
 class Letter(NamedTuple):
     query: Query
@@ -54,9 +56,12 @@ class Understanding(NamedTuple):
     def candidates(self) -> list[Candidate]:
         if len(self.matters) < 2:
             return (self.matters[0].evidence if self.matters else self.whole).candidates
-        every = [
-            replace(each, score=round(each.score * m.chance, 6)) for m in self.matters for each in m.evidence.candidates
-        ]
+        every = [replace(c, score=round(c.score * m.chance, 6)) for m in self.matters for c in m.evidence.candidates]
+        # The whole's best answer stays first if an inquiry bears it out: a side question is seldom the point.
+        first = self.whole.candidates[0].id
+        if most := max((each.score for each in every if each.id == first and each.score >= _BORNE_OUT), default=0):
+            every.sort(key=lambda each: each.id != first)
+            every = [replace(each, score=min(each.score, most)) for each in every]
         best: dict[str, Candidate] = {}
         for each in sorted(every, key=lambda each: -each.score):
             best.setdefault(each.id, each)

@@ -46,6 +46,7 @@ class _Signs(NamedTuple):
 _WEIGHTS = _Signs(-6.3, 3.4, 1.4, 1.35, 1.4, -0.55, -0.26, 2.3, 2.3, 2.3, -0.9)
 # Each topic would otherwise cast a little doubt, and no mail of some length would ever be sent.
 _SHARPNESS = 2
+_CLEAR_ANSWER, _WHEN_WHOLE_IS_TYPICAL = 0.9, 0.1
 _LEAST_SUPPORT, _FULL_SUBJECT, _WHEN_UNSUPPORTED, _WHEN_IN_DOUBT = 0.1, 3, 0.8, 0.4
 
 
@@ -76,6 +77,7 @@ def _separateness(whole: Gathered, topics: Sequence[Heard], heading: frozenset[s
     main = topics[max(range(len(topics)), key=lambda n: (supports[n], topics[n].topic.asks))]
     body = [support for each, support in zip(topics, supports, strict=True) if not each.topic.has_any(heading)]
     rests_on_heading = max(body, default=1) < _LEAST_SUPPORT
+    discount = _WHEN_WHOLE_IS_TYPICAL if _is_typical(whole, main.evidence) and not rests_on_heading else 1
 
     def chance(heard: Heard, support: float) -> float:
         if heard is main or _is_part_of_a_match(heard, whole, topics):
@@ -84,9 +86,14 @@ def _separateness(whole: Gathered, topics: Sequence[Heard], heading: frozenset[s
         logit = _SHARPNESS * sum(weight * sign for weight, sign in zip(_WEIGHTS, signs, strict=True))
         is_apart = rests_on_heading or _is_a_request_apart(heard, main.topic)
         least = (_WHEN_UNSUPPORTED if support < _LEAST_SUPPORT else _WHEN_IN_DOUBT * (1 - support)) * is_apart
-        return max(1 / (1 + math.exp(-logit)), least)
+        return discount * max(1 / (1 + math.exp(-logit)), least)
 
     return list(map(chance, topics, supports))
+
+
+def _is_typical(whole: Gathered, main: Gathered) -> bool:
+    """A second matter would make the message less like the examples than its main topic is alone."""
+    return whole.candidates[0].score > _CLEAR_ANSWER and _nearest(whole, NearExample) > _nearest(main, NearExample)
 
 
 def _support(whole: Gathered, heard: Heard) -> float:
@@ -119,12 +126,12 @@ def _signs(whole: Gathered, main: Heard, heard: Heard, support: float, count: in
         shares_a_word=not topic.subject.isdisjoint(main.topic.subject),
         log_support=math.log(support),
         own_answer=sum(each.score for each in own if each.id != whole.candidates[0].id),
-        familiar=0 if both_ask else min(_nearest(heard.evidence), _nearest(main.evidence)),
+        familiar=0 if both_ask else min(_nearest(each.evidence, NearExample, NearQuestion) for each in (heard, main)),
         main_is_surer_alone=sum(each.score for each in main.evidence.candidates[:1]) - whole.candidates[0].score,
         log_other_topics=math.log(count - 1),
     )
 
 
-def _nearest(gathered: Gathered) -> float:
+def _nearest(gathered: Gathered, *kinds: type[NearExample | NearQuestion]) -> float:
     evidence = (each for candidate in gathered.candidates for each in candidate.evidence)
-    return max((each.similarity for each in evidence if isinstance(each, NearExample | NearQuestion)), default=0)
+    return max((each.similarity for each in evidence if isinstance(each, kinds)), default=0)
