@@ -9,13 +9,13 @@ from typing import NamedTuple
 from replydesk.acts.tagger import Tagging
 from replydesk.decide.evidence import CANDIDATES, Gathered, Witnesses
 from replydesk.decide.separation import Division, Heard, divide
-from replydesk.decide.topics import Topic, is_matter, topics_of
+from replydesk.decide.topics import Topic, is_matter, joined, topics_of
 from replydesk.faq.protocol import Query
 from replydesk.playbook.rules import Findings
 from replydesk.records import Candidate
 from replydesk.text.sentences import paragraphs
 
-_BORNE_OUT = 0.3
+_BORNE_OUT, _LIKELY, _AFTER_A_FAILED_DIVISION = 0.3, 0.5, 0.4
 
 
 class Letter(NamedTuple):
@@ -54,8 +54,10 @@ class Understanding(NamedTuple):
 
     @property
     def candidates(self) -> list[Candidate]:
-        if len(self.matters) < 2:
-            return (self.matters[0].evidence if self.matters else self.whole).candidates
+        if len(self.matters) == 1:
+            return self.matters[0].evidence.candidates
+        if not any(each.evidence.chosen for each in self.matters):
+            return self.whole.candidates
         every = [replace(c, score=round(c.score * m.chance, 6)) for m in self.matters for c in m.evidence.candidates]
         # The whole's best answer stays first if an inquiry bears it out: a side question is seldom the point.
         first = self.whole.candidates[0].id
@@ -117,6 +119,8 @@ class _Analysis:
     def result(self) -> Understanding:
         inquiries, chance = self._division
         matters = [Matter(topic, self._evidence(topic), each) for topic, each in inquiries]
+        if len(matters) > 1 and not self._has_stray_thanks and _loses_the_answer(self._whole, matters):
+            matters, chance = [Matter(joined(self._topics), self._whole)], _AFTER_A_FAILED_DIVISION
         return Understanding(
             self._letter.query.language, self._letter.tagging, self._whole, self._topics, matters, chance
         )
@@ -143,3 +147,9 @@ class _Analysis:
 
     def _query(self, topic: Topic) -> Query:
         return Query(topic.text, self._letter.query.language)
+
+
+def _loses_the_answer(whole: Gathered, matters: list[Matter]) -> bool:
+    """Then the parts needed each other. The message is drafted whole, with too much doubt to be sent."""
+    kept = {each.id for matter in matters for each in matter.evidence.chosen}
+    return any(each.id not in kept and each.score > _LIKELY for each in whole.candidates[:1])
