@@ -15,7 +15,7 @@ from replydesk.playbook.rules import Findings
 from replydesk.records import Candidate
 from replydesk.text.sentences import paragraphs
 
-_BORNE_OUT, _LIKELY, _AFTER_A_FAILED_DIVISION = 0.3, 0.5, 0.4
+_BORNE_OUT, _SURE, _AFTER_A_FAILED_DIVISION = 0.3, 0.8, 0.4
 
 
 class Letter(NamedTuple):
@@ -152,4 +152,4 @@ class _Analysis:
 def _loses_the_answer(whole: Gathered, matters: list[Matter]) -> bool:
     """Then the parts needed each other. The message is drafted whole, with too much doubt to be sent."""
     kept = {each.id for matter in matters for each in matter.evidence.chosen}
-    return any(each.id not in kept and each.score > _LIKELY for each in whole.candidates[:1])
+    return any(each.id not in kept and each.score > _SURE for each in whole.candidates[:1])
