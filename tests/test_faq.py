@@ -194,6 +194,12 @@ def test_a_new_entry_wins_on_a_desk_with_thousands_of_examples(empty_desk):
     assert [tuple(empty_desk.decide(each.message).answers) for each in usual] == [each.answers for each in usual]
 
 
+@pytest.mark.parametrize("examples", [30, 400])
+def test_noisy_text_is_still_read_when_the_answers_have_examples(empty_desk, examples):
+    empty_desk.learn([playbook(), *(each for each in flow(examples) if each.answers)])
+    assert empty_desk.decide("prcl dlvry trckng").answers == ["delivery"]
+
+
 def test_other_languages(multilingual):
     desk = Desk()
     questions = {

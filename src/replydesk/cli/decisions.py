@@ -24,9 +24,15 @@ class DecisionView:
     def show(self, decision: Decision, with_reply: bool = True) -> None:
         rows = fields()
         rows.add_row("Message", plain(shortened(decision.text, 300) or "(no text)", "bold"))
-        team = decision.team and f"team {decision.team}{' (a guess)' * decision.needs_sorting}"
-        facts = filter(None, [", ".join(decision.answers), team, decision.language])
+        team = decision.team and f"team {decision.team}{' (to be sorted)' * decision.needs_sorting}"
+        urgency = "high priority" * (decision.priority == "high")
+        facts = filter(None, [", ".join(decision.answers), team, decision.language, urgency])
         rows.add_row("Action", Text(" · ").join([plain(decision.action, _STYLES[decision.action]), *map(plain, facts)]))
+        if decision.acts:
+            rows.add_row("Acts", plain(", ".join(decision.acts)))
+        for number, each in enumerate(decision.inquiries if len(decision.inquiries) > 1 else [], 1):
+            answers = ", ".join(each.answers) or "no answer"
+            rows.add_row(f"Inquiry {number}", plain(f"{shortened(each.trigger or each.text)} → {answers}"))
         if decision.attachments:
             files = (f"{each.name or each.type} ({each.size:,} bytes)" for each in decision.attachments)
             rows.add_row("Files", plain(", ".join(files)))

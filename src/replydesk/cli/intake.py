@@ -1,12 +1,13 @@
 """Reports what an import took, and what it skipped."""
 
 import json
+from collections import Counter
 
 from replydesk.cli.terminal import count, one_line, say, shortened
 from replydesk.decide.desk import Desk
 from replydesk.decide.intake import Intake
 
-_MOST_LISTED = 10
+_MOST_LISTED, _MOST_NAMED = 10, 5
 
 
 def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
@@ -32,8 +33,10 @@ def show_intake(intake: Intake, desk: Desk, as_json: bool) -> None:
         say(f"           {intake.unlabelled:,} of the new ones have no label, and teach no answer")
     if teams := desk.teams:
         say(f"Teams:     {shortened(', '.join(sorted(teams)), 200)}")
-    if intake.other_changes:
-        say(f"Changed:   {shortened(', '.join(intake.other_changes), 200)}")
+    if others := intake.other_changes:
+        parts = Counter(change.partition(".")[0] for change in others)
+        counted = [f"{number:,} in {part}" for part, number in parts.items()]
+        say(f"Also new or changed: {', '.join(others if len(others) <= _MOST_NAMED else counted)}")
     say(f"Languages: {', '.join(desk.languages) or 'none found yet'}")
     say(f"Encoder:   {desk.encoder}")
     if intake.skipped:

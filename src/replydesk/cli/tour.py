@@ -13,6 +13,10 @@ from replydesk.sources import Reader
 from replydesk.store.desk import create_desk
 
 _SHOWN = 3
+_HARDER = {
+    "A noisy SMS": "hw do i chng my bnk acct",
+    "Two questions in one mail": "Hello,\n\nWhen do I get my money? And what are your opening hours?\n\nThanks, Ann",
+}
 _NEW_QUESTION = "Can I get an interpreter for my meeting with you?"
 _ASKED_AGAIN = "I need an interpreter when we meet on Thursday."
 
@@ -27,6 +31,10 @@ def give_tour(encoder: str | None) -> None:
         _heading("Three messages come in")
         for decision in desk.decide_all(example.message for example in inbox[:_SHOWN]):
             DecisionView(desk).show(decision)
+
+        for title, text in _HARDER.items():
+            _heading(title)
+            DecisionView(desk).show(desk.decide(text), with_reply=False)
 
         _heading("A question that the desk has no answer for")
         DecisionView(desk).show(desk.decide(_NEW_QUESTION), with_reply=False)

@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from replydesk.decide.knowledge import Knowledge
-from replydesk.decide.weighing import Scales
+from replydesk.decide.weighing import Scales, conviction
 from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.protocol import Learner
 from replydesk.playbook.rules import Findings
 from replydesk.records import NONE, Candidate, NearExample
+from replydesk.text.words import words
 
 CANDIDATES = 5
 
 # A person reads a draft, so the best answer is offered even when it is less likely than not.
 _WORTH_A_DRAFT, _LIKELY = 0.3, 0.5
-_SAME_TEXT = 0.98
+_SAME_TEXT, _NOISY = 0.98, 0.2
 
 
 class Gathered(NamedTuple):
@@ -45,13 +46,21 @@ class Witnesses(NamedTuple):
         rules, retrieves = self.knowledge.rules, self.knowledge.needs_retrieval()
         # `none` is a rival only to other evidence.
         learned = self._learned(queries, [NONE] if retrieves or rules.has_templates else [])
-        retrieved = list(self.retriever().rank(queries, CANDIDATES)) if retrieves else [None] * len(queries)
-        found = (rules.find(*query) for query in queries)
-        for findings, by_learner, by_retriever in zip(found, learned, retrieved, strict=True):
-            ranking = Scales(self.knowledge, by_learner).weigh(by_retriever, findings.accepted)
-            yield Gathered(
-                findings, [each for each in ranking if each.id != NONE][:CANDIDATES], _is_learned(by_learner)
-            )
+        found = [rules.find(*query) for query in queries]
+        learned = list(learned)
+        wanted = [query for query, own in zip(queries, learned, strict=True) if retrieves or self._is_lost(query, own)]
+        retrieved = dict(zip(wanted, self.retriever().rank(wanted, CANDIDATES), strict=True)) if wanted else {}
+        for query, findings, by_learner in zip(queries, found, learned, strict=True):
+            ranking = Scales(self.knowledge, by_learner).weigh(retrieved.get(query), findings.accepted)
+            candidates = [each for each in ranking if each.id != NONE][:CANDIDATES]
+            yield Gathered(findings, candidates, _is_learned(by_learner))
+
+    def _is_lost(self, query: Query, learned: list[Candidate]) -> bool:
+        """However many examples it has, the learner cannot read "hw do i chng my bnk acct"."""
+        if conviction(learned) == 1 or all(map(self.knowledge.has_only_examples, self.knowledge.playbook.answers)):
+            return False
+        vocabulary, said = self.knowledge.rules.vocabulary(query.language), words(query.text)
+        return sum(word.isalpha() and not vocabulary.is_word(word) for word in said) > _NOISY * len(said)
 
     def _learned(self, queries: Sequence[Query], rivals: list[str]) -> Iterable[list[Candidate]]:
         answers, sizes = self.knowledge.playbook.answers, self.knowledge.answer_sizes

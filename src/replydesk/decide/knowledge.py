@@ -43,9 +43,12 @@ class Knowledge:
     def learners_share(self, id_: str) -> float:
         """From 0 for an answer without examples to 1 for one with enough, or with no question to be retrieved by."""
         size = self.answer_sizes[id_]
-        if size >= ENOUGH_EXAMPLES or (size and not self.playbook.answers[id_].questions):
+        if size >= ENOUGH_EXAMPLES or self.has_only_examples(id_):
             return 1
         return math.pow(size / ENOUGH_EXAMPLES, _EARLY_GROWTH)
+
+    def has_only_examples(self, id_: str) -> bool:
+        return self.answer_sizes[id_] > 0 and not self.playbook.answers[id_].questions
 
     def needs_retrieval(self) -> bool:
         return any(self.learners_share(id_) < 1 for id_ in self.playbook.answers)

@@ -9,6 +9,7 @@ from replydesk.records import NONE, Candidate, Evidence, NearExample, NearQuesti
 
 # Between these similarities, a labelled message goes from saying nothing about another to settling it.
 _NEAR, _SAME = 0.6, 0.92
+_CONVINCED = 0.4
 # Unopposed, a template is right nine times in ten. It also multiplies the odds that the other evidence gives.
 _TEMPLATE_ALONE, _TEMPLATE_ODDS = 0.77, math.e
 
@@ -37,7 +38,9 @@ class Scales:
         return _ranked(ranking)
 
     def _learners_say(self, id_: str) -> float:
-        return 1 if id_ == NONE else max(self._knowledge.learners_share(id_), self._precedent(id_))
+        if id_ == NONE or self._knowledge.has_only_examples(id_):
+            return 1
+        return max(self._knowledge.learners_share(id_) * conviction(self._learned), self._precedent(id_))
 
     def _with_templates(self, ranking: list[Candidate], accepted: Mapping[str, TemplateMatch]) -> list[Candidate]:
         """The learner can overrule a template as far as it has examples of that answer, or of this very text."""
@@ -58,6 +61,11 @@ class Scales:
         examples = (each for candidate in candidates for each in candidate.evidence if isinstance(each, NearExample))
         nearest = max((each.similarity for each in examples if self._knowledge.is_newer(each.id, answer)), default=0)
         return min(max(nearest - _NEAR, 0) / (_SAME - _NEAR), 1)
+
+
+def conviction(learned: list[Candidate]) -> float:
+    """Below 1 where the learner makes little of a text, as of a noisy one. It then leaves more to the retriever."""
+    return min(max((each.score for each in learned), default=0) / _CONVINCED, 1)
 
 
 def _as_rivals(retrieved: list[Candidate]) -> list[Candidate]:
