@@ -31,7 +31,7 @@ class DecisionView:
         if decision.acts:
             rows.add_row("Acts", plain(", ".join(decision.acts)))
         for number, each in enumerate(decision.inquiries if len(decision.inquiries) > 1 else [], 1):
-            answers = ", ".join(each.answers) or "no answer"
+            answers = ", ".join(map("{} ({:.0%})".format, each.answers, each.scores)) or "no answer"
             rows.add_row(f"Inquiry {number}", plain(f"{shortened(each.trigger or each.text)} → {answers}"))
         if decision.attachments:
             files = (f"{each.name or each.type} ({each.size:,} bytes)" for each in decision.attachments)

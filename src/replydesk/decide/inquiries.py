@@ -15,7 +15,7 @@ from replydesk.playbook.rules import Findings
 from replydesk.records import Candidate
 from replydesk.text.sentences import paragraphs
 
-_BORNE_OUT, _SURE, _AFTER_A_FAILED_DIVISION = 0.3, 0.8, 0.4
+_SURE, _AFTER_A_FAILED_DIVISION = 0.8, 0.4
 
 
 class Letter(NamedTuple):
@@ -59,13 +59,13 @@ class Understanding(NamedTuple):
         if not any(each.evidence.chosen for each in self.matters):
             return self.whole.candidates
         every = [replace(c, score=round(c.score * m.chance, 6)) for m in self.matters for c in m.evidence.candidates]
-        # The whole's best answer stays first if an inquiry bears it out: a side question is seldom the point.
-        first = self.whole.candidates[0].id
-        if most := max((each.score for each in every if each.id == first and each.score >= _BORNE_OUT), default=0):
-            every.sort(key=lambda each: each.id != first)
-            every = [replace(each, score=min(each.score, most)) for each in every]
+        every.sort(key=lambda each: -each.score)
+        # The whole's best answer stays first, and no surer: the division may be wrong.
+        for first in self.whole.chosen[:1]:
+            own = next((each for each in every if each.id == first.id), first)
+            every = [replace(own, score=first.score), *(replace(c, score=min(c.score, first.score)) for c in every)]
         best: dict[str, Candidate] = {}
-        for each in sorted(every, key=lambda each: -each.score):
+        for each in every:
             best.setdefault(each.id, each)
         return list(best.values())[:CANDIDATES]
 

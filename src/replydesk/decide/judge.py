@@ -64,9 +64,10 @@ class Judge(NamedTuple):
 
     def _case(self, message: Message, understood: Understanding) -> Case:
         may_answer = message.kind == "person" and not understood.rejects_reply
+        chosen = [each.evidence.chosen if may_answer else [] for each in understood.matters]
         inquiries = [
-            Inquiry(each.topic.text, each.topic.trigger, [c.id for c in each.evidence.chosen if may_answer])
-            for each in understood.matters
+            Inquiry(matter.topic.text, matter.topic.trigger, [each.id for each in own], [each.score for each in own])
+            for matter, own in zip(understood.matters, chosen, strict=True)
         ]
         answers = {id_: self.playbook.answers[id_] for each in inquiries for id_ in each.answers}
         reply = Reply(None, [], [])
@@ -79,7 +80,7 @@ class Judge(NamedTuple):
             text = f"{message.subject}\n\n{message.content}" if message.is_reply else message.content
             more_never, more_always_ask = self.knowledge.rules.bars(text, answers)
             never, always_ask = more_never | never, more_always_ask | always_ask
-        twins = [id_ for each in understood.matters for used in each.evidence.chosen for id_ in self._twins(used)]
+        twins = [id_ for own in chosen for used in own for id_ in self._twins(used)]
         return Case(message, understood, understood.language, inquiries, answers, always_ask, never, twins, reply)
 
     def _twins(self, candidate: Candidate) -> list[str]:

@@ -73,6 +73,8 @@ class Inquiry:
     trigger: str
     """The sentences of the text that ask, complain or remind. The rest is their context."""
     answers: list[str]
+    scores: list[float]
+    """For each answer, the probability that it is right for this inquiry."""
 
 
 @dataclass(frozen=True, slots=True)
