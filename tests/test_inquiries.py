@@ -58,7 +58,7 @@ def test_it_is_not_sent_by_proof_or_by_pattern(empty_desk):
     for text in (asked, "Please send me a brochure."):
         alone, joined = desk.decide(mail(text)), desk.decide(mail(f"{text} {OTHER}"))
         assert alone.action == "send" or alone.audit
-        assert (joined.action, joined.audit, joined.reasons[0][:8]) == ("draft", False, "covered:")
+        assert (joined.action, joined.audit) == ("draft", False) and OTHER in joined.reasons[0]
 
 
 def test_replies_to_several_inquiries_need_confirmations_of_their_own(empty_desk):

@@ -20,13 +20,11 @@ class Features(NamedTuple):
 
     @classmethod
     def fit(cls, texts: Sequence[str], vectors: Floats, labels: int) -> tuple[Self, Points]:
-        """What the lessons of many labels have in common tells none of them apart, so it is taken out.
-        With few labels it mostly stays: it is what tells them from mail on other matters."""
+        """What the lessons of many labels have in common tells none of them apart, so it is taken out. With few
+        labels it mostly stays: it is what tells them from mail on other matters. The points' terms are plain counts."""
         terms = [count_terms(words(text)) for text in track(texts, "Reading examples", len(texts))]
         mean = vectors.sum(axis=0, dtype=np.float32) / max(len(texts), 1)
         features = cls(Weighting.fit(terms), mean * labels / (labels + _LABELS_FOR_HALF_CENTRING))
-        for row, counts in enumerate(terms):
-            terms[row] = features.weighting.weigh(counts)
         return features, Points(features._centred(vectors), terms)
 
     def points(self, texts: Iterable[list[str]], vectors: Floats) -> Points:

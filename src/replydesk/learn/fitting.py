@@ -9,6 +9,7 @@ import numpy as np
 from replydesk.learn.calibration import Calibration
 from replydesk.learn.centroids import Centroids
 from replydesk.learn.kernel import Kernel, Points, left_out, solve
+from replydesk.learn.lexical import Weighting
 from replydesk.learn.protocol import Floats, Integers, Lesson
 from replydesk.learn.regression import Regression
 from replydesk.progress import track, working
@@ -19,19 +20,29 @@ _KERNELS = (Kernel(0.85, 1.4), Kernel(0.65, 1.2), Kernel(0.45, 1.0), Kernel(0.2,
 _TRIAL_SIZE = 2000
 _FEWEST_FOR_TRIAL = 40
 _ROWS_AT_ONCE = 512
+_MOST_FOR_WEIGHTING = 20_000
 
 
 class Fit(NamedTuple):
     kept: Integers
+    weighting: Weighting
     regression: Regression
     calibration: Calibration
+
+
+class _Trial(NamedTuple):
+    """Rows to be scored as if left out, and a weighting that has not seen their labels."""
+
+    rows: Integers
+    weighting: Weighting
 
 
 class _Solution(NamedTuple):
     coefficients: Floats
     centroids: Centroids
-    calibration: Calibration
-    loss: float
+    left_out: Floats
+    """The outputs for the trial rows."""
+    truth: Floats
 
 
 def targets_of(lessons: Sequence[Lesson], columns: dict[str, int]) -> Floats:
@@ -41,21 +52,34 @@ def targets_of(lessons: Sequence[Lesson], columns: dict[str, int]) -> Floats:
     return targets
 
 
+def _ending_with(rows: Integers, last: Integers) -> Integers:
+    return np.concatenate((rows[~np.isin(rows, last)], last))
+
+
 class Fitting:
     """Rows are positions in `lessons`. The trial rows come last, and each is also scored as if left out."""
 
-    def __init__(self, lessons: Sequence[Lesson], points: Points, columns: dict[str, int], seed: int) -> None:
-        self._lessons, self._points, self._columns = lessons, points, columns
+    def __init__(
+        self, lessons: Sequence[Lesson], counts: Points, weighting: Weighting, columns: dict[str, int], seed: int
+    ) -> None:
+        self._lessons, self._counts, self._plain, self._columns = lessons, counts, weighting, columns
         self._shuffled = np.random.default_rng(seed).permutation(len(lessons))
 
     def run(self, capacity: int) -> Fit:
+        """A small desk needs every label for its weighting, so its trials are apart from its final fit."""
+        rest, rows = self._split(self._shuffled, min(_TRIAL_SIZE, capacity // 5))
+        is_small = len(self._lessons) <= min(2 * _TRIAL_SIZE, capacity)
+        trials = [_Trial(part, self._weighting(without=part)) for part in np.array_split(rows, 1 + is_small)]
         with working("Weighing the encoder against the words"):
-            kernel = self._choose_kernel()
-        rest, trial = self._split(self._shuffled, min(_TRIAL_SIZE, capacity // 5))
+            kernel = self._choose_kernel(trials)
+        weighting = self._weighting(without=rows[:0]) if is_small else trials[0].weighting
         if len(self._lessons) > capacity:
-            rest = self._most_telling(kernel, rest, capacity - len(trial))
+            rest = self._most_telling(kernel, weighting, rest, capacity - len(rows))
         with working("Fitting"):
-            return self._fit(kernel, np.concatenate((rest, trial)), len(trial))
+            kept = np.concatenate((rest, rows))
+            regression, solution = self._fit(kernel, weighting, kept, 0 if is_small else len(rows))
+            solutions = [self._try(kernel, each) for each in trials if len(each.rows)] if is_small else [solution]
+        return Fit(kept, weighting, regression, self._calibrate(solutions)[0])
 
     def _split(self, rows: Integers, most: int) -> tuple[Integers, Integers]:
         """A trial row is a real message, whose labels other rows still teach."""
@@ -68,27 +92,41 @@ class Fitting:
     def _lessons_at(self, rows: Integers) -> list[Lesson]:
         return [self._lessons[row] for row in rows]
 
-    def _choose_kernel(self) -> Kernel:
-        if not self._points.vectors.size:
+    def _weighting(self, without: Integers) -> Weighting:
+        rows = self._shuffled[~np.isin(self._shuffled, without)][:_MOST_FOR_WEIGHTING]
+        terms = [self._counts.terms[row] for row in rows]
+        return self._plain.sharpened(terms, targets_of(self._lessons_at(rows), self._columns))
+
+    def _points(self, rows: Integers, weighting: Weighting) -> Points:
+        vectors, counts = self._counts.take(rows)
+        return Points(vectors, list(map(weighting.weigh, counts)))
+
+    def _choose_kernel(self, trials: list[_Trial]) -> Kernel:
+        if not self._counts.vectors.size:
             return _LEXICAL_ONLY
-        rest, trial = self._split(self._shuffled[:_TRIAL_SIZE], _TRIAL_SIZE)
-        if len(trial) < _FEWEST_FOR_TRIAL:
+        sample = self._shuffled[:_TRIAL_SIZE]
+        _, usable = self._split(sample, _TRIAL_SIZE)
+        if len(usable) < _FEWEST_FOR_TRIAL:
             return _KERNELS[0]
-        rows = np.concatenate((rest, trial))
-        points = self._points.take(rows)
-        vectors = points.vectors.astype(np.float32)
-        dense, lexical = vectors @ vectors.T, _LEXICAL_ONLY.gram(points)
+        solutions: dict[Kernel, list[_Solution]] = {kernel: [] for kernel in _KERNELS}
+        for trial in trials:
+            tried = usable[np.isin(usable, trial.rows)]
+            rows = _ending_with(sample, tried)
+            points = self._points(rows, trial.weighting)
+            vectors = points.vectors.astype(np.float32)
+            dense, lexical = vectors @ vectors.T, _LEXICAL_ONLY.gram(points)
+            for kernel, own in solutions.items():
+                own.append(self._solve(kernel, rows, lexical + kernel.encoder_share * (dense - lexical), len(tried)))
+        return min(_KERNELS, key=lambda kernel: self._calibrate(solutions[kernel])[1])
 
-        def loss(kernel: Kernel) -> float:
-            gram = lexical + kernel.encoder_share * (dense - lexical)
-            return self._solve(kernel, rows, gram, len(trial)).loss
+    def _try(self, kernel: Kernel, trial: _Trial) -> _Solution:
+        rows = _ending_with(self._shuffled, trial.rows)
+        return self._solve(kernel, rows, kernel.gram(self._points(rows, trial.weighting)), len(trial.rows))
 
-        return min(_KERNELS, key=loss)
-
-    def _fit(self, kernel: Kernel, rows: Integers, trials: int) -> Fit:
-        points = self._points.take(rows)
-        coefficients, centroids, calibration, _ = self._solve(kernel, rows, kernel.gram(points), trials)
-        return Fit(rows, Regression(kernel, points, coefficients, centroids), calibration)
+    def _fit(self, kernel: Kernel, weighting: Weighting, rows: Integers, trials: int) -> tuple[Regression, _Solution]:
+        points = self._points(rows, weighting)
+        solution = self._solve(kernel, rows, kernel.gram(points), trials)
+        return Regression(kernel, points, solution.coefficients, solution.centroids), solution
 
     def _solve(self, kernel: Kernel, rows: Integers, gram: Floats, trials: int) -> _Solution:
         lessons = self._lessons_at(rows)
@@ -97,12 +135,17 @@ class Fitting:
         outputs = centroids.left_out(gram[trial], targets[trial])
         factor = kernel.factor(gram)
         coefficients = solve(factor, targets)
-        if not trials or len(self._columns) == 1:
-            return _Solution(coefficients, centroids, Calibration(), np.inf)
-        outputs += left_out(factor, targets, coefficients, trials)
-        return _Solution(coefficients, centroids, *Calibration.fit(outputs, targets[trial]))
+        if trials:
+            outputs += left_out(factor, targets, coefficients, trials)
+        return _Solution(coefficients, centroids, outputs, targets[trial])
 
-    def _most_telling(self, kernel: Kernel, rows: Integers, room: int) -> Integers:
+    def _calibrate(self, solutions: list[_Solution]) -> tuple[Calibration, float]:
+        if len(self._columns) == 1 or not any(len(each.truth) for each in solutions):
+            return Calibration(), np.inf
+        outputs, truth = (np.concatenate(part) for part in zip(*(each[2:] for each in solutions), strict=True))
+        return Calibration.fit(outputs, truth)
+
+    def _most_telling(self, kernel: Kernel, weighting: Weighting, rows: Integers, room: int) -> Integers:
         """Half of the room goes to the newest lessons and a sample of each label. The other half goes to
         those that a fit to the first half finds closest to call. Those it gets flatly wrong tend to be
         mislabelled, and those it gets plainly right add little."""
@@ -113,10 +156,10 @@ class Fitting:
             turns[row] = seen[lesson.labels] if lesson.message_id else 0
         turns[len(turns) - room // 10 :] = 0
         core, others = np.split(rows[np.argsort(turns[rows], kind="stable")], [room // 2])
-        regression = self._fit(kernel, core, trials=0).regression
+        regression, _ = self._fit(kernel, weighting, core, trials=0)
 
         def leads(block: Integers) -> Floats:
-            outputs = regression.outputs(regression.similarities(self._points.take(block)))
+            outputs = regression.outputs(regression.similarities(self._points(block, weighting)))
             right = targets_of(self._lessons_at(block), self._columns) > 0
             lead: Floats = outputs.min(axis=1, where=right, initial=2) - outputs.max(axis=1, where=~right, initial=0)
             return lead

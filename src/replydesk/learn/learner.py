@@ -34,9 +34,10 @@ class KernelLearner:
         labels = dict.fromkeys([NONE, *(label for lesson in lessons for label in lesson.labels)])
         self._columns = {label: column for column, label in enumerate(labels)}
         vectors = self._bank.replace(texts) if self._bank else np.empty((len(texts), 0), np.float16)
-        self._features, points = Features.fit(texts, vectors, len(labels) - 1)
-        fitting = Fitting(lessons, points, self._columns, self._seed)
-        kept, self._regression, self._calibration = fitting.run(self._capacity)
+        features, points = Features.fit(texts, vectors, len(labels) - 1)
+        fitting = Fitting(lessons, points, features.weighting, self._columns, self._seed)
+        kept, weighting, self._regression, self._calibration = fitting.run(self._capacity)
+        self._features = features._replace(weighting=weighting)
         self._name_rows([lessons[row] for row in kept])
 
     def learn(self, lesson: Lesson) -> None:
@@ -76,13 +77,14 @@ class KernelLearner:
             "keys": np.array([keys.get(row, "") for row in range(len(self._regression))], str),
             "labels": np.array(list(self._columns)),
             "idf": self._features.weighting.idf,
+            "weights": self._features.weighting.weights,
             "centre": self._features.centre,
             "calibration": self._calibration.weights,
         }
 
     def load(self, arrays: Arrays, lessons: Mapping[str, Lesson]) -> None:
         self._columns = {label: column for column, label in enumerate(arrays["labels"].tolist())}
-        self._features = Features(Weighting(arrays["idf"]), arrays["centre"])
+        self._features = Features(Weighting(arrays["idf"], arrays["weights"]), arrays["centre"])
         self._regression, self._calibration = Regression.load(arrays), Calibration(arrays["calibration"])
         self._name_rows([lessons.get(key) for key in arrays["keys"].tolist()])
 

@@ -15,6 +15,7 @@ FIRST_PAIR, _FIRST_RUN, SIZE = 1 << 17, 1 << 18, 3 << 17
 _RUN_LENGTHS = (3, 4)
 _WORD_SHARE = 1 / 3
 _MOST_UNINDEXED = 64
+_PAIRS_BY_CHANCE, _SHARPNESS = 4, 0.35
 
 
 class Terms(NamedTuple):
@@ -46,6 +47,7 @@ def count_terms(words: Sequence[str]) -> Terms:
 
 class Weighting(NamedTuple):
     idf: Floats
+    weights: Floats
 
     @classmethod
     def fit(cls, texts: Iterable[Terms]) -> Self:
@@ -53,11 +55,31 @@ class Weighting(NamedTuple):
         for terms in texts:
             holding[terms.ids] += 1
             total += 1
-        return cls(1 + np.log(total / holding))
+        return cls(idf := 1 + np.log(total / holding), idf)
+
+    def sharpened(self, texts: Sequence[Terms], targets: Floats) -> Self:
+        """A term weighs more the more often two texts that hold it have a label in common.
+
+        That silences what long mails are full of: names, greetings and digressions.
+        """
+        if not len(texts):
+            return self
+        holds = stack(texts)
+        holds.data[:] = 1
+        by_label = (holds.T @ sparse.csr_array(targets / targets.sum(axis=1, keepdims=True))).tocsr()
+        holding = by_label.sum(axis=1)
+        used = np.flatnonzero(holding > 1.5)
+        agreeing = by_label.power(2).sum(axis=1)[used] - (holds.T @ (1 / targets.sum(axis=1)))[used]
+        by_chance = np.square(targets.sum(axis=0) / targets.sum()).sum()
+        pairs = holding[used] * (holding[used] - 1)
+        purity = (np.maximum(agreeing, 0) + _PAIRS_BY_CHANCE * by_chance) / (pairs + _PAIRS_BY_CHANCE)
+        weights = self.idf.copy()
+        weights[used] *= (purity / by_chance) ** _SHARPNESS
+        return self._replace(weights=weights)
 
     def weigh(self, counts: Terms) -> Terms:
         """A unit vector. Unknown terms keep their weight, so a text full of them is like no other."""
-        values = counts.values * self.idf[counts.ids]
+        values = counts.values * self.weights[counts.ids]
         if len(values):
             split = counts.ids.searchsorted(_FIRST_RUN)
             for part, share in ((values[:split], _WORD_SHARE), (values[split:], 1 - _WORD_SHARE)):

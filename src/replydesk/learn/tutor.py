@@ -11,7 +11,7 @@ from replydesk.learn.protocol import Learner, Lesson
 from replydesk.learn.vectors import VectorBank
 from replydesk.records import digest
 
-_MODEL_FORMAT = "2"
+_MODEL_FORMAT = "3"
 _CHANGES_PER_REFIT = 0.2
 
 _Change = Lesson | str
