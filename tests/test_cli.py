@@ -202,7 +202,7 @@ def test_demo(run, multilingual):
         ("a.csv", b"", "a.csv, row 1: there is no header"),
         ("a.csv", b'text,label\nFine,a\n"Open,b\nMore,c\n', "a.csv, row 3: a quoted cell does not end"),
         ("a.csv", b"text,label\nFine,a\nHi, you,b\n", "a.csv, row 3: it has more cells than the header"),
-        ("a.csv", b"text,label\nHi,none|a\n", 'a.csv, row 2: "none" says that no answer fits'),
+        ("a.csv", b"text,label\nHi,none|a\n", 'a.csv, row 2: "none" says that nothing applies'),
         (
             "a.csv",
             b"id,question,answer\nx,Why?,So.\nx,Why not?,Because.\n",

@@ -146,7 +146,7 @@ def test_the_usual_comparison(run, flow):
 def test_teams_over_batches(run, flow):
     methods = ("--method", "svm:stemming=rules", "--method", "patterns", "--method", "default")
     out = run("compare", flow, "--task", "teams", "--batches", 3, *methods, *PLAIN, "--report", "a.html").out
-    for text in ("McNemar's test against default", "AB-C", "A-C", "svm:stemming=rules", "(None)"):
+    for text in ("McNemar's test against default", "AB-C", "A-C", "svm:stemming=rules"):
         assert text in out
     assert Path("a.html").read_text().count('<svg role="img"') == 4
 
@@ -188,7 +188,7 @@ def test_patterns_are_those_of_a_named_desk(run):
         ("--level paragraph", 'no column "paragraph"'),
         ("--level message --task teams", "Leave it out"),
         ("--kappa label second", 'no column "second"'),
-        ("--method svm --report .", "is a folder"),
+        ("--method svm --report .", "must end in .html"),
         ("--test lost.csv", "lost.csv"),
     ],
 )

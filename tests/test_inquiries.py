@@ -163,6 +163,11 @@ def test_plain_mail_is_sent_by_pattern(by_pattern, subject, text):
         ("", "Thanks for sending the form."),
         ("", "Thanks for the opening hours. How do I close my account?"),
         ("", "Your reply about the opening hours was useless."),
+        ("", "Thank you very much for helping me with the opening hours!"),
+        ("", "Thanks, I found your opening hours."),
+        ("", f"{FORM} Where are you?"),
+        ("", f"{FORM} Thanks in advance for cancelling my subscription."),
+        ("", f"{FORM} I already did what you said."),
         ("Re: Letter from my lawyer", FORM),
         ("", f"{FORM} I have ALLREADY SENT one."),
         ("", f"{FORM} My Laywer will be in touch."),
@@ -173,6 +178,12 @@ def test_plain_mail_is_sent_by_pattern(by_pattern, subject, text):
 )
 def test_doubtful_mail_is_not(by_pattern, subject, text):
     assert not is_sendable(by_pattern.decide(read_text(text, subject=subject)))
+
+
+def test_taught_acts_cannot_hide_a_request(by_pattern):
+    other = "Please close my account."
+    by_pattern.learn([Example(read_text(FORM), acts=("request",)), Example(read_text(other), acts=("closing",))])
+    assert not is_sendable(by_pattern.decide(f"{FORM} {other}"))
 
 
 def test_a_correction_holds_whatever_surrounds_the_sentence(by_pattern):

@@ -7,6 +7,7 @@ import pytest
 from flows import TOPICS, text_about
 
 from replydesk import Answer, Desk, DeskError, Example, Playbook, Settings, Team, Variant, open_desk, read_text
+from replydesk.evaluate.metrics import evaluate
 
 CARD, LOGIN, REFUND = (f"please {TOPICS[topic]}" for topic in ("card", "login", "refund"))
 
@@ -55,12 +56,25 @@ def test_teams_are_renamed_merged_removed_and_brought_back(desk):
 
     desk.change_teams(add=["press"], rename={"card": "cards"})
     assert teams() == ["cards", "login", "refund"] and desk.teams["press"] == 0
-    desk.change_teams(rename={"cards": "login", "login": "accounts"}, remove=["refund"])
+    desk.change_teams(rename={"cards": "accounts", "login": "accounts"}, remove=["refund"])
     assert teams()[:2] == ["accounts", "accounts"] and set(desk.teams) == {"accounts", "delivery", "press"}
     assert "refund" not in [each.id for each in desk.decide(REFUND).teams]
     desk.change_teams(add=["card"])
     desk.correct("Money back, please", team="refund")
     assert teams() == ["card", "accounts", "refund"]
+
+
+def test_a_removal_or_merge_is_undone_with_its_examples_and_patterns(desk):
+    desk.learn([Playbook(teams={"press": Team(patterns=["journalist"])})])
+    desk.change_teams(rename={"card": "cards", "press": "login"})
+    desk.change_teams(remove="cards")
+    desk.learn([Playbook(teams={"login": Team(patterns=["hacker"])})])
+    assert desk.decide("I am a journalist").team == "login"
+    desk.change_teams(add=["cards", "press"])
+    assert [desk.decide(text).team for text in (CARD, "I am a journalist")] == ["cards", "press"]
+    assert evaluate(desk, routed()).teams.accuracy == 1
+    with pytest.raises(DeskError, match="one at a time"):
+        desk.change_teams(rename={"cards": "login", "login": "cards"})
 
 
 def test_an_unknown_team_changes_nothing(desk):
@@ -86,6 +100,7 @@ def test_the_command_and_other_processes_and_clients(run, table):
     run("export", "desk", "out")
     run("import", "desk", "out", "--client", "other")
     assert run("teams", "desk", "--client", "other", "--json").lines == [listed]
+    assert ".html" in run("evaluate", "desk", "routed.csv", "--report", "routed.csv", fails=True).err
     assert "OLD=NEW" in run("teams", "desk", "--rename", "cards", fails=True).err
 
 

@@ -83,7 +83,9 @@ class ActTagger:
     def _retagged(self, utterance: Utterance, found: set[str]) -> Utterance:
         if utterance.is_courtesy:
             found -= RESPONSE_TRIGGERS
-        return utterance._replace(acts=utterance.acts.difference(self._taught) | found)
+        return utterance._replace(
+            acts=utterance.acts.difference(self._taught) | found, has_trigger_cue=utterance.is_trigger
+        )
 
 
 class _Baseline:

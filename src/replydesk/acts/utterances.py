@@ -33,6 +33,12 @@ class Utterance(NamedTuple):
     """It carries no matter: only a greeting, thanks, pleasantry, acknowledgement, closing or signature."""
     rejects_reply: bool
     """It says that an earlier reply did not help."""
+    has_trigger_cue: bool = False
+
+    @property
+    def is_trigger(self) -> bool:
+        """It wants a response. What a desk is taught can add to this but not take from it, since guards rest on it."""
+        return self.has_trigger_cue or not self.acts.isdisjoint(RESPONSE_TRIGGERS)
 
 
 class Tagging(NamedTuple):

@@ -167,6 +167,7 @@ def replay(
     flow = list(reader(column, settings).examples(source))
     require_labels(source, any(each.answers is not None or each.team for each in flow))
     desk = scratch_desk(flow, settings.with_encoder(encoder) if encoder else settings, origin, seed)
+    flow = list(map(desk.with_present_team, flow))
     course = Course(len(flow))
     for decision, example in zip(track(replay(desk, flow), "Replaying", len(flow)), flow, strict=True):
         course.count(example, decision)

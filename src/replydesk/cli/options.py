@@ -28,7 +28,18 @@ Columns = Annotated[
     typer.Option("--column", metavar="ROLE=NAME", help="Your name for a column, as in text=Fråga."),
 ]
 Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, none, a Hugging Face model or a folder.")]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a web page.")]
+
+
+def _web_page(path: Path | None) -> Path | None:
+    """A slip must not replace the table of labels, or the desk's database."""
+    if path and path.suffix.lower() not in (".html", ".htm"):
+        raise DeskError(f"{path}: a report's name must end in .html.")
+    return path
+
+
+Report = Annotated[
+    Path | None, typer.Option(metavar="FILE.html", help="Also write the results as a web page.", callback=_web_page)
+]
 
 
 def reader(columns: list[str] | None, settings: "Settings", **options: bool) -> "Reader":

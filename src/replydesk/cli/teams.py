@@ -21,15 +21,16 @@ def teams(
 ) -> None:
     """List the teams, or add, rename, merge and remove some."""
     from replydesk.cli.terminal import say, show, table
+    from replydesk.playbook.teams import present_names
     from replydesk.store.desk import open_desk
 
     pairs = [each.partition("=")[::2] for each in rename or []]
-    if not all(old and new for old, new in pairs):
-        raise DeskError("--rename takes two names. Write it as OLD=NEW.")
+    if not all(old and new for old, new in pairs) or len(dict(pairs)) < len(pairs):
+        raise DeskError("--rename takes two names, and each old one once. Write it as OLD=NEW.")
     with open_desk(folder, client) as desk:
         desk.change_teams(add=add or [], rename=dict(pairs), remove=remove or [])
-        sizes, known = desk.teams, desk.playbook.teams
-    rows = [(name, known[name].formerly if name in known else (), sizes[name]) for name in sorted(sizes)]
+        sizes, former = desk.teams, present_names(desk.playbook)
+    rows = [(name, [old for old, new in former.items() if new == name], sizes[name]) for name in sorted(sizes)]
     if as_json:
         print(json.dumps([{"id": name, "formerly": formerly, "examples": size} for name, formerly, size in rows]))
     elif rows:

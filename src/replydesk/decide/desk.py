@@ -18,7 +18,7 @@ from replydesk.learn.cache import Cache
 from replydesk.mail import read_mail, read_text
 from replydesk.playbook import Answer, Playbook, Team
 from replydesk.playbook.rules import Rules
-from replydesk.playbook.teams import changed_teams
+from replydesk.playbook.teams import changed_teams, team_name
 from replydesk.records import Decision, Example, Message, answer_labels
 from replydesk.sources import Item
 
@@ -115,12 +115,13 @@ class Desk:
         """Teach the right answers to a message, or "none", or its team. It counts from the next message."""
         if not answers and not team:
             raise DeskError('Name the right answers, or "none" if no standard answer fits.')
-        self.teach(Example(self._read(message), answer_labels(answers), team))
+        self.teach(Example(self._read(message), answer_labels(answers), team and team_name(team)))
 
     def teach(self, example: Example) -> None:
         with self._changing():
             revived = {id_: Answer() for id_ in example.answers or () if id_ in self.playbook.removed}
-            teams = {example.team: Team()} if example.team and example.team in self.playbook.removed_teams else {}
+            former = self.playbook.teams.get(example.team or "")
+            teams = {example.team: Team(patterns=former.patterns)} if example.team and former and former.removed else {}
             revival = [Playbook(answers=revived, teams=teams)] if revived or teams else []
             self.apply(*self.plan([*revival, example.without_files()]).events)
 
@@ -149,9 +150,14 @@ class Desk:
     ) -> None:
         """Renaming a team to the name of another merges them. Adding a former team gives it its messages back."""
         with self._changing():
+            add, remove = ([each] if isinstance(each, str) else each for each in (add, remove))
             playbook = changed_teams(self.playbook, set(self.teams), add, rename or {}, remove)
             if playbook != self.playbook:
                 self.set_playbook(playbook, "change of teams")
+
+    def with_present_team(self, example: Example) -> Example:
+        """For scoring against labels that are older than a change of teams."""
+        return replace(example, team=self.playbook.successor(example.team)) if example.team else example
 
     def prepare(self) -> None:
         """Do now the loading and fitting that the next decision would wait for."""

@@ -28,7 +28,10 @@ class Dispatcher:
         if (names := present_names(playbook)) != self._names:
             self.switchboard.set_names(names)
         self._playbook, self._names = playbook, names
-        named = (*playbook.teams, *(answer.team for answer in playbook.answers.values()))
+        named = (
+            *(name for name in playbook.teams if name not in names),
+            *(answer.team for answer in playbook.answers.values()),
+        )
         self._named = Counter(filter(None, map(self._present, named)))
 
     def take(self, example: Example) -> None:
@@ -42,7 +45,7 @@ class Dispatcher:
         """As far as an answer that names its team is right, that team is. The rest goes by what was learned."""
         chances: defaultdict[str, float] = defaultdict(float)
         left = 1.0
-        certain = [(team, 1.0) for team in (*forced[:1], self._taught.get(message.key))]
+        certain = [(team, 1.0) for team in (*forced, self._taught.get(message.key))]
         for team, chance in (*certain, *((self._playbook.answers[each.id].team, each.score) for each in candidates)):
             if present := self._present(team):
                 chances[present] += min(chance, left)

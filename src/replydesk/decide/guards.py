@@ -4,12 +4,15 @@ from collections.abc import Callable
 from textwrap import shorten
 from typing import NamedTuple
 
+from replydesk.acts.tagger import Utterance
 from replydesk.decide.inquiries import Understanding
 from replydesk.decide.promise import Claim, Ruling
+from replydesk.decide.topics import is_matter
 from replydesk.playbook import Answer, Reply
 from replydesk.records import Inquiry, Message, TemplateMatch
+from replydesk.text.phrases import cues
 
-_UNOPPOSED = 0.8
+_UNOPPOSED, _LONGEST_FILLER = 0.8, 4
 
 
 class Case(NamedTuple):
@@ -92,10 +95,19 @@ def _unproved(case: Case) -> str | None:
     if not case.answers or any(answer.sending != "pattern" for answer in case.answers.values()) or _template(case):
         return None
     matched = frozenset().union(*understood.findings.sentences.values())
-    if stray := [topic.trigger for topic in understood.topics if topic.asks and not topic.has_any(matched)]:
-        return f"it also asks “{shorten(stray[0], 200)}”" if not _covered(case) else None
+    said = (each for each in understood.tagging.utterances if not each.is_courtesy)
+    if stray := next((each.sentence.text for each in said if _is_stray(each, matched)), None):
+        return f"it also says “{shorten(stray, 200)}”" if not _covered(case) else None
     surest = min(understood.chance, *(each.evidence.certainty for each in understood.matters))
     return "other evidence speaks against the template" if surest < _UNOPPOSED else None
+
+
+def _is_stray(utterance: Utterance, matched: frozenset[str]) -> bool:
+    """Thanks may hide a request, or say that none is left. "Can you help?" adds nothing to the question before it."""
+    if "thank" in utterance.acts and not (utterance.is_trigger and is_matter(utterance)):
+        return True
+    is_filler = len(utterance.sentence.words) <= _LONGEST_FILLER and cues("fillers", utterance.sentence.words)
+    return utterance.is_trigger and utterance.sentence.text not in matched and not is_filler
 
 
 def _language(case: Case) -> str | None:

@@ -38,7 +38,6 @@ class Understanding(NamedTuple):
     language: str | None
     tagging: Tagging
     whole: Gathered
-    topics: list[Topic]
     matters: list[Matter]
     """Empty for a message that is all courtesy."""
     chance: float = 1
@@ -121,9 +120,7 @@ class _Analysis:
         matters = [Matter(topic, self._evidence(topic), each) for topic, each in inquiries]
         if len(matters) > 1 and not self._has_stray_thanks and _loses_the_answer(self._whole, matters):
             matters, chance = [Matter(joined(self._topics), self._whole)], _AFTER_A_FAILED_DIVISION
-        return Understanding(
-            self._letter.query.language, self._letter.tagging, self._whole, self._topics, matters, chance
-        )
+        return Understanding(self._letter.query.language, self._letter.tagging, self._whole, matters, chance)
 
     def _evidence(self, inquiry: Topic) -> Gathered:
         """Where a sentence of it is among the examples, that holds, whatever subject line or remark came with it."""

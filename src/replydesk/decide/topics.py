@@ -8,7 +8,6 @@ from replydesk.acts.tagger import Utterance
 from replydesk.text.phrases import cues
 
 _MOST_TOPICS, _OPENING_WORDS = 8, 6
-_TRIGGERS = frozenset({"request", "complain", "remind"})
 
 
 class Topic(NamedTuple):
@@ -29,11 +28,11 @@ class Topic(NamedTuple):
     @property
     def trigger(self) -> str:
         """The sentences that ask, complain or remind."""
-        return " ".join(each.sentence.text for each in self.utterances if each.acts & _TRIGGERS)
+        return " ".join(each.sentence.text for each in self.utterances if each.is_trigger)
 
     @property
     def asks(self) -> bool:
-        return any(each.acts & _TRIGGERS for each in self.utterances)
+        return any(each.is_trigger for each in self.utterances)
 
     @property
     def points_back(self) -> bool:
@@ -50,11 +49,12 @@ def joined(topics: Iterable[Topic]) -> Topic:
 
 def is_matter(utterance: Utterance) -> bool:
     """Thanks for a form ask for no form, unless a "but" follows."""
-    if "thank" not in utterance.acts or utterance.acts & _TRIGGERS or utterance.is_courtesy:
+    if "thank" not in utterance.acts or utterance.is_courtesy:
         return not utterance.is_courtesy
     words = utterance.sentence.words
     thanks_for_it = cues("thanks_for", map(" ".join, pairwise(words[:_OPENING_WORDS])))
-    return not thanks_for_it or any(cues(kind, words) for kind in ("subordinators", "negations"))
+    goes_on = cues("subordinators", words) or (utterance.is_trigger and "," in utterance.sentence.text)
+    return not thanks_for_it or bool(goes_on) or "?" in utterance.sentence.text
 
 
 def topics_of(matter: Sequence[Utterance], stop_words: frozenset[str]) -> list[Topic]:

@@ -79,7 +79,7 @@ def evaluate(desk: Desk, examples: Sequence[Example], patterns_only: bool = Fals
         labelled = [example for example in examples if example.answers is not None]
         outcomes, decided = list(track(of_templates(desk.rules, labelled), "Matching", len(labelled))), []
     else:
-        labelled = list(filter(is_labelled, examples))
+        labelled = list(filter(is_labelled, map(desk.with_present_team, examples)))
         decisions = track(desk.decide_all(each.message for each in labelled), "Deciding", len(labelled))
         decided = list(zip(labelled, decisions, strict=True))
         outcomes = [

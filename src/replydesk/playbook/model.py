@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from replydesk.errors import DeskError
 from replydesk.files import read_toml
 from replydesk.patterns import Linker, linker_for
 from replydesk.patterns.syntax import NAME
@@ -82,10 +83,10 @@ class Answer(_Record):
 
 
 class Team(_Record):
-    formerly: tuple[str, ...] = ()
-    """Its earlier names, and those of teams that were merged into it."""
     patterns: tuple[str, ...] = ()
     """A message that matches one goes to this team, whatever else speaks against it."""
+    renamed_to: str | None = None
+    removed: bool = False
 
 
 class Wording(_Record):
@@ -112,7 +113,6 @@ class Playbook(_Record):
     answers: dict[AnswerId, Answer] = {}
     removed: tuple[str, ...] = ()
     """Former answers, which the labels of old examples must not bring back."""
-    removed_teams: tuple[str, ...] = ()
 
     @field_validator("stems", "abbreviations")
     @classmethod
@@ -120,10 +120,12 @@ class Playbook(_Record):
         return {code: {form.lower(): meant.lower() for form, meant in own.items()} for code, own in tables.items()}
 
     @model_validator(mode="after")
-    def _has_sound_patterns(self) -> Self:
+    def _is_sound(self) -> Self:
         linker = self.linker
         for pattern in self.patterns():
             linker.link(pattern)
+        for team in self.teams:
+            self.successor(team)
         return self
 
     @property
@@ -142,6 +144,15 @@ class Playbook(_Record):
             if answer.templates or answer.never:
                 yield from answer.patterns
 
+    def successor(self, team: str) -> str | None:
+        """The team itself, the one that took its place, or None if it was removed."""
+        for _ in range(len(self.teams) + 1):
+            entry = self.teams.get(team)
+            if not entry or entry.removed or not entry.renamed_to:
+                return None if entry and entry.removed else team
+            team = entry.renamed_to
+        raise DeskError(f"The team {team} is renamed in a circle. Remove one renamed_to.")
+
     def revision(self, id_: str) -> str:
         """Changes with what a customer would read, and with who gets it. Earlier confirmations then no longer apply."""
         answer = self.answers[id_]
@@ -154,7 +165,6 @@ class Playbook(_Record):
     def merge(self, other: "Playbook") -> "Playbook":
         """This playbook, with all that the other names in place of its own."""
         asks = (self.always_ask | other.always_ask).items()
-        former_teams = {*other.removed_teams, *(old for team in other.teams.values() for old in team.formerly)}
         return self.changed(
             languages=tuple(dict.fromkeys(self.languages + other.languages)),
             wording=self.wording | other.wording,
@@ -164,14 +174,12 @@ class Playbook(_Record):
             abbreviations=self.abbreviations | other.abbreviations,
             answers={id_: each for id_, each in self.answers.items() if id_ not in other.removed} | other.answers,
             removed=self.removed + other.removed,
-            teams={name: team for name, team in self.teams.items() if name not in former_teams} | other.teams,
-            removed_teams=self.removed_teams + other.removed_teams,
+            teams=self.teams | other.teams,
         )
 
     def changed(self, **parts: Any) -> "Playbook":
         parts = dict(self) | parts
-        for removed, present in (("removed", "answers"), ("removed_teams", "teams")):
-            parts[removed] = tuple(name for name in dict.fromkeys(parts[removed]) if name not in parts[present])
+        parts["removed"] = tuple(id_ for id_ in dict.fromkeys(parts["removed"]) if id_ not in parts["answers"])
         return Playbook.model_validate(parts)
 
     def with_answers(self, answers: dict[str, Answer]) -> "Playbook":

@@ -121,5 +121,5 @@ def answer_labels(written: Iterable[str]) -> tuple[str, ...] | None:
     labels = {part.strip() for each in written for part in each.split("|")} - {""}
     ids = tuple(sorted(label for label in labels if label.lower() != NONE))
     if ids and len(ids) < len(labels):
-        raise DeskError(f'"{NONE}" says that no answer fits, so it cannot stand beside {ids[0]}. Keep one of them.')
+        raise DeskError(f'"{NONE}" says that nothing applies, so it cannot stand beside {ids[0]}. Keep one of them.')
     return ids if labels else None

@@ -1,12 +1,13 @@
 """Makes examples and FAQ entries of a table's rows."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from replydesk.errors import DeskError
 from replydesk.mail import parse_date, read_text
 from replydesk.playbook.model import answer_id
-from replydesk.records import Example, FaqEntry, Remark, answer_labels, digest
+from replydesk.records import NONE, Example, FaqEntry, Remark, answer_labels, digest
 from replydesk.tables import Row
 from replydesk.text.language import language_code
 from replydesk.text.words import question_key, words
@@ -53,7 +54,8 @@ def _example(row: Row, forwarders: Collection[str], with_labels: bool) -> Exampl
         message = replace(message, problem=row.problem)
     if not with_labels:
         return Example(message)
-    return Example(message, answer_labels([cell("label")]), cell("team") or None, answer_labels([cell("acts")]))
+    team = None if cell("team").lower() in ("", NONE) else cell("team")
+    return Example(message, answer_labels([cell("label")]), team, answer_labels(re.split("[,;]", cell("acts"))))
 
 
 def _entries(row: Row) -> Iterator[FaqEntry | Remark]:

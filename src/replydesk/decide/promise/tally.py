@@ -17,14 +17,14 @@ _LOWEST_THRESHOLD = 0.5
 # Bets against "precision is below the promise", as the share of its wealth that a bettor loses on a wrong answer.
 _STAKES = np.array([0.4, 0.65, 0.85])
 # Some wealth is held back and put in little by little, so a desk that began badly can still prove itself.
-_RESERVE, _RESERVE_HALF_LIFE = 0.5, 100
+_RESERVE, _RESERVE_HALF_LIFE = 0.7, 100
 
 _ALARM_LEVEL = math.log(5000)
 _ERRORS_PER_WINDOW = 15
 
 # A lower threshold is worth extra audits if, over about so many messages, it would have sent this much more
 # with at most this share of the errors allowed.
-_OUTLOOK_MESSAGES, _WORTHWHILE_GAIN, _PROMISING_ERRORS = 1000, 1.15, 0.6
+_OUTLOOK_MESSAGES, _WORTHWHILE_GAIN, _PROMISING_ERRORS = 1000, 1.3, 0.6
 
 CONFIRMATIONS = 3
 _COST_OF_WRONG, _LEAST_CREDIT, _MOST_CREDIT = 4, -8, 12
