@@ -161,7 +161,7 @@ def test_edits_need_no_rebuild(english, monkeypatch):
     desk = Desk()
     desk.learn([*entries(), playbook(), *flow(200)])
     encoded, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, text: encoded.append(text) or encode(self, text))
+    monkeypatch.setattr(Encoder, "encode", lambda self, text, *more: encoded.append(text) or encode(self, text, *more))
     monkeypatch.setattr(KernelLearner, "fit", lambda *_: pytest.fail("it was fitted again"))
     desk.learn(entries({"new": ("Can I bring my dog?", "Yes."), "card": ("Where is my card?", "Coming.")}))
     assert set(encoded) == {"Can I bring my dog?", "Yes.", "Where is my card?", "Coming."}

@@ -7,6 +7,7 @@ from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -55,9 +56,14 @@ class Encoder:
         self._outputs = [self._session.get_outputs()[0].name]
         self.width = len(self.encode(""))
 
-    def encode(self, text: str) -> Floats:
-        ids = np.array([self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids], np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    def encode(self, text: str, begun: Event | None = None) -> Floats:
+        """`begun` is set when all that is left is work outside the interpreter."""
+        try:
+            ids = np.array([self._tokenizer.encode(text[:_MOST_CHARACTERS]).ids], np.int64)
+            feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        finally:
+            if begun:
+                begun.set()
         (states,) = self._session.run(self._outputs, {name: feed[name] for name in self._inputs})
         vector = states[0].sum(axis=0)
         # Half precision is what caches hold, so a cached vector equals a fresh one.
@@ -86,7 +92,10 @@ class Encoder:
     def _started(self, texts: Sequence[str]) -> Iterator[_Promised]:
         size = min(len(texts) // _THREADS, _LONGEST_RUN) or 1
         runs = [texts[start : start + size] for start in range(0, len(texts), size)]
-        futures = [_pool().submit(lambda run: list(map(self.encode, run)), run) for run in runs]
+        begun = Event()
+        futures = [_pool().submit(lambda run: [self.encode(text, begun) for text in run], run) for run in runs]
+        if futures:
+            begun.wait()  # Or this thread would keep the interpreter, and the other not start until it is waited for.
         # Idle BLAS threads spin, and would take the cores from the encoder.
         with _thread_pools().limit(limits=1, user_api="blas") if texts else nullcontext():
             try:

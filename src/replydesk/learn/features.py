@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from replydesk.learn.kernel import Points
-from replydesk.learn.lexical import Weighting, count_terms
+from replydesk.learn.lexical import Terms, Weighting, count_terms
 from replydesk.learn.protocol import Floats
 from replydesk.progress import track
 from replydesk.text.words import words
@@ -25,12 +25,15 @@ class Features(NamedTuple):
         terms = [count_terms(words(text)) for text in track(texts, "Reading examples", len(texts))]
         mean = vectors.sum(axis=0, dtype=np.float32) / max(len(texts), 1)
         features = cls(Weighting.fit(terms), mean * labels / (labels + _LABELS_FOR_HALF_CENTRING))
-        return features, Points(features._centred(vectors), terms)
+        return features, Points(features.centred(vectors), terms)
 
     def points(self, texts: Iterable[list[str]], vectors: Floats) -> Points:
-        return Points(self._centred(vectors), [self.weighting.weigh(count_terms(text)) for text in texts])
+        return Points(self.centred(vectors), self.terms(texts))
 
-    def _centred(self, vectors: Floats) -> Floats:
+    def terms(self, texts: Iterable[list[str]]) -> list[Terms]:
+        return [self.weighting.weigh(count_terms(text)) for text in texts]
+
+    def centred(self, vectors: Floats) -> Floats:
         centred = vectors - self.centre
         centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None]
         return centred.astype(np.float16)

@@ -38,16 +38,19 @@ class Kernel(NamedTuple):
         """Its value for a text and itself."""
         return 1 - math.exp(-self.sharpness)
 
-    def similarities(self, points: Points, vectors: Floats, index: TermIndex) -> Floats:
-        """A row for each point, and a column for each text in `vectors` and `index`."""
-        mixed: Floats = (np.float32(self.encoder_share) * points.vectors) @ vectors.T
-        for row, terms in zip(mixed, points.terms, strict=True):
-            row += index.cosines(Terms(terms.ids, terms.values * (1 - self.encoder_share)))
-        return mixed
+    def by_vectors(self, some: Floats, others: Floats) -> Floats:
+        part: Floats = (np.float32(self.encoder_share) * some) @ others.T
+        return part
+
+    def by_terms(self, terms: Terms, index: TermIndex) -> Floats:
+        return index.cosines(Terms(terms.ids, terms.values * (1 - self.encoder_share)))
 
     def gram(self, points: Points) -> Floats:
         """The similarities of some texts to each other."""
-        return self.similarities(points, points.vectors.astype(np.float32), TermIndex(points.terms))
+        mixed, index = self.by_vectors(points.vectors, points.vectors.astype(np.float32)), TermIndex(points.terms)
+        for row, terms in zip(mixed, points.terms, strict=True):
+            row += self.by_terms(terms, index)
+        return mixed
 
     def apply(self, similarities: Floats) -> Floats:
         """Works in place: the matrix may fill much of the memory."""

@@ -60,8 +60,10 @@ class KernelLearner:
         vectors = self._bank.encoder.encode_all(texts) if self._bank else repeat(_NO_VECTOR)
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             block = [words(text) for text in texts[start : start + _TEXTS_AT_ONCE]]
-            points = self._features.points(block, np.array(list(islice(vectors, len(block)))))
-            similarities = self._regression.similarities(points)
+            # The words come first, so that the encoder has that much longer on its own thread.
+            similarities = self._regression.by_terms(self._features.terms(block))
+            centred = self._features.centred(np.array(list(islice(vectors, len(block)))))
+            similarities += self._regression.by_vectors(centred)
             chances = self._calibration.probabilities(self._regression.outputs(similarities))[:, columns]
             for text_words, likeness, chance in zip(block, similarities, chances, strict=True):
                 word_ids = {word: word_id(word) for word in text_words}

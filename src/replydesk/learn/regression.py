@@ -1,5 +1,6 @@
 """Kernel ridge regression on a set of rows that can grow."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Self
 
@@ -32,7 +33,13 @@ class Regression:
         return self._index.rows
 
     def similarities(self, points: Points) -> Floats:
-        return self.kernel.similarities(points, self._vectors[: len(self)], self._index)
+        return self.by_terms(points.terms) + self.by_vectors(points.vectors)
+
+    def by_terms(self, texts: Sequence[Terms]) -> Floats:
+        return np.array([self.kernel.by_terms(terms, self._index) for terms in texts])
+
+    def by_vectors(self, vectors: Floats) -> Floats:
+        return self.kernel.by_vectors(vectors, self._vectors[: len(self)])
 
     def outputs(self, similarities: Floats) -> Floats:
         ridge_outputs = self.kernel.apply(similarities.copy()) @ self._coefficients[: len(self)]
