@@ -15,14 +15,24 @@ CANDIDATES = 5
 
 # A person reads a draft, so the best answer is offered even when it is less likely than not.
 _WORTH_A_DRAFT, _LIKELY = 0.3, 0.5
-_SAME_TEXT, _NOISY = 0.98, 0.2
+_SAME_TEXT, _MUCH_THE_SAME, _SURE, _NOISY = 0.98, 0.75, 0.95, 0.2
 
 
 class Gathered(NamedTuple):
     findings: Findings
     candidates: list[Candidate]
-    is_learned: bool
-    """Whether this very text is among the examples."""
+    nearest_example: float
+    """The similarity of the nearest one, whatever its label."""
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether this very text is among the examples."""
+        return self.nearest_example >= _SAME_TEXT
+
+    @property
+    def is_routine(self) -> bool:
+        """So like an example, and so sure, that a second matter has no room in it."""
+        return self.nearest_example >= _MUCH_THE_SAME and any(each.score >= _SURE for each in self.candidates[:1])
 
     @property
     def chosen(self) -> list[Candidate]:
@@ -53,7 +63,7 @@ class Witnesses(NamedTuple):
         for query, findings, by_learner in zip(queries, found, learned, strict=True):
             ranking = Scales(self.knowledge, by_learner).weigh(retrieved.get(query), findings.accepted)
             candidates = [each for each in ranking if each.id != NONE][:CANDIDATES]
-            yield Gathered(findings, candidates, _is_learned(by_learner))
+            yield Gathered(findings, candidates, _nearest_example(by_learner))
 
     def _is_lost(self, query: Query, learned: list[Candidate]) -> bool:
         """However many examples it has, the learner cannot read "hw do i chng my bnk acct"."""
@@ -70,6 +80,6 @@ class Witnesses(NamedTuple):
         return self.learner().rank([query.text for query in queries], labels, CANDIDATES + len(rivals))
 
 
-def _is_learned(ranking: list[Candidate]) -> bool:
+def _nearest_example(ranking: list[Candidate]) -> float:
     evidence = (each for candidate in ranking for each in candidate.evidence)
-    return any(isinstance(each, NearExample) and each.similarity >= _SAME_TEXT for each in evidence)
+    return max((each.similarity for each in evidence if isinstance(each, NearExample)), default=0)

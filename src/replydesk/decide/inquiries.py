@@ -98,14 +98,16 @@ class _Analysis:
         self._letter, self._hearing, self._whole = letter, hearing, hearing[letter.query]
         utterances = letter.tagging.utterances
         matter = list(filter(is_matter, utterances))
-        # With no answer in sight, there is nothing to tell the topics apart by. A person has settled what was learned.
-        has_parts = len(utterances) > 1 and self._whole.candidates and not self._whole.is_learned
+        self._has_stray_thanks = len(matter) + sum(each.is_courtesy for each in utterances) < len(utterances)
+        is_plain = not (self._has_stray_thanks or letter.heading) and sum(each.is_trigger for each in matter) <= 1
+        is_settled = self._whole.is_learned or (is_plain and self._whole.is_routine)
+        # With no answer in sight, there is nothing to tell the topics apart by.
+        has_parts = len(utterances) > 1 and self._whole.candidates and not is_settled
         stop_words = hearing.witnesses.knowledge.rules.vocabulary(letter.query.language).stop_words
         self._topics = (
             topics_of(matter, stop_words) if has_parts else [Topic(tuple(matter), frozenset())] * bool(matter)
         )
         self._is_whole = not has_parts or not matter or (len(self._topics) == 1 and len(matter) == len(utterances))
-        self._has_stray_thanks = len(matter) + sum(each.is_courtesy for each in utterances) < len(utterances)
 
     def topics_to_hear(self) -> list[Query]:
         return [] if self._is_whole else list(map(self._query, self._topics))

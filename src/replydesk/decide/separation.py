@@ -93,7 +93,7 @@ def _separateness(whole: Gathered, topics: Sequence[Heard], heading: frozenset[s
 
 def _is_typical(whole: Gathered, main: Gathered) -> bool:
     """A second matter would make the message less like the examples than its main topic is alone."""
-    return whole.candidates[0].score > _CLEAR_ANSWER and _nearest(whole, NearExample) > _nearest(main, NearExample)
+    return whole.candidates[0].score > _CLEAR_ANSWER and whole.nearest_example > main.nearest_example
 
 
 def _support(whole: Gathered, heard: Heard) -> float:
@@ -126,12 +126,12 @@ def _signs(whole: Gathered, main: Heard, heard: Heard, support: float, count: in
         shares_a_word=not topic.subject.isdisjoint(main.topic.subject),
         log_support=math.log(support),
         own_answer=sum(each.score for each in own if each.id != whole.candidates[0].id),
-        familiar=0 if both_ask else min(_nearest(each.evidence, NearExample, NearQuestion) for each in (heard, main)),
+        familiar=0 if both_ask else min(_nearest(each.evidence) for each in (heard, main)),
         main_is_surer_alone=sum(each.score for each in main.evidence.candidates[:1]) - whole.candidates[0].score,
         log_other_topics=math.log(count - 1),
     )
 
 
-def _nearest(gathered: Gathered, *kinds: type[NearExample | NearQuestion]) -> float:
+def _nearest(gathered: Gathered) -> float:
     evidence = (each for candidate in gathered.candidates for each in candidate.evidence)
-    return max((each.similarity for each in evidence if isinstance(each, kinds)), default=0)
+    return max((each.similarity for each in evidence if isinstance(each, NearExample | NearQuestion)), default=0)

@@ -38,6 +38,13 @@ class Kernel(NamedTuple):
         """Its value for a text and itself."""
         return 1 - math.exp(-self.sharpness)
 
+    def similarities(self, points: Points, vectors: Floats, index: TermIndex) -> Floats:
+        """A row for each point, and a column for each text in `vectors` and `index`."""
+        mixed = self.by_vectors(points.vectors, vectors)
+        for row, terms in zip(mixed, points.terms, strict=True):
+            row += self.by_terms(terms, index)
+        return mixed
+
     def by_vectors(self, some: Floats, others: Floats) -> Floats:
         part: Floats = (np.float32(self.encoder_share) * some) @ others.T
         return part
@@ -47,10 +54,7 @@ class Kernel(NamedTuple):
 
     def gram(self, points: Points) -> Floats:
         """The similarities of some texts to each other."""
-        mixed, index = self.by_vectors(points.vectors, points.vectors.astype(np.float32)), TermIndex(points.terms)
-        for row, terms in zip(mixed, points.terms, strict=True):
-            row += self.by_terms(terms, index)
-        return mixed
+        return self.similarities(points, points.vectors.astype(np.float32), TermIndex(points.terms))
 
     def apply(self, similarities: Floats) -> Floats:
         """Works in place: the matrix may fill much of the memory."""
