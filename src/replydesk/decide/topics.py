@@ -58,6 +58,8 @@ def is_matter(utterance: Utterance) -> bool:
 
 
 def topics_of(matter: Sequence[Utterance], stop_words: frozenset[str]) -> list[Topic]:
+    if len(matter) < 2:
+        return [Topic((each,), frozenset()) for each in matter]
     sentences = [Topic((each,), _subject(each.sentence.words, stop_words)) for each in matter]
     first = next((n for n, each in enumerate(sentences) if each.subject), len(sentences))
     cuts = [n for n in range(first + 1, len(sentences)) if not _leans_on(sentences[n], sentences[n - 1])]

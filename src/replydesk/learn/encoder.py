@@ -23,7 +23,7 @@ _MOST_CHARACTERS = 10 * _MOST_TOKENS
 _THREADS = min(os.cpu_count() or 1, 8)
 _LONGEST_RUN = 8
 _thread_pools = cache(ThreadpoolController)
-_pool = cache(lambda: ThreadPoolExecutor(_THREADS))
+_pool = cache(ThreadPoolExecutor)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.cache_clear)  # Threads do not survive a fork.
 
@@ -90,10 +90,11 @@ class Encoder:
 
     @contextmanager
     def _started(self, texts: Sequence[str]) -> Iterator[_Promised]:
-        size = min(len(texts) // _THREADS, _LONGEST_RUN) or 1
+        threads = _THREADS if len(texts) > 1 else 1  # One at a time, they stay on a core whose cache is warm.
+        size = min(len(texts) // threads, _LONGEST_RUN) or 1
         runs = [texts[start : start + size] for start in range(0, len(texts), size)]
         begun = Event()
-        futures = [_pool().submit(lambda run: [self.encode(text, begun) for text in run], run) for run in runs]
+        futures = [_pool(threads).submit(lambda run: [self.encode(text, begun) for text in run], run) for run in runs]
         if futures:
             begun.wait()  # Or this thread would keep the interpreter, and the other not start until it is waited for.
         # Idle BLAS threads spin, and would take the cores from the encoder.

@@ -15,7 +15,7 @@ FIRST_PAIR, _FIRST_RUN, SIZE = 1 << 17, 1 << 18, 3 << 17
 _RUN_LENGTHS = (3, 4)
 _WORD_SHARE = 1 / 3
 _MOST_UNINDEXED = 64
-_PAIRS_BY_CHANCE, _SHARPNESS = 4, 0.45
+_PAIRS_BY_CHANCE, _MOST_SHARPNESS, _TERMS_FOR_HALF_OF_IT = 4, 0.6, 200
 
 
 class Terms(NamedTuple):
@@ -74,7 +74,8 @@ class Weighting(NamedTuple):
         pairs = holding[used] * (holding[used] - 1)
         purity = (np.maximum(agreeing, 0) + _PAIRS_BY_CHANCE * by_chance) / (pairs + _PAIRS_BY_CHANCE)
         weights = self.idf.copy()
-        weights[used] *= (purity / by_chance) ** _SHARPNESS
+        length = holds.nnz / len(texts)
+        weights[used] *= (purity / by_chance) ** (_MOST_SHARPNESS * length / (length + _TERMS_FOR_HALF_OF_IT))
         return self._replace(weights=weights)
 
     def weigh(self, counts: Terms) -> Terms:
