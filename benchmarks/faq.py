@@ -25,16 +25,16 @@ def accuracy(found, threshold):
     firsts = [(each, next((c.id for c in each.candidates[:1] if c.score >= threshold), None)) for each in found]
     inside = [first in each.truth for each, first in firsts if each.truth]
     outside = [first is None for each, first in firsts if not each.truth]
-    return fmean(inside), fmean(outside)
+    return fmean(inside), fmean(outside), fmean(inside + outside)
 
 
 def sms_accuracy(desk, folder):
     tune = outcomes(desk, folder / "tune.csv")
-    threshold = max(THRESHOLDS, key=lambda each: sum(accuracy(tune, each)))
-    yield Share("The threshold with the best sum of both on tune", threshold)
+    threshold = max(THRESHOLDS, key=lambda each: accuracy(tune, each)[2])
+    yield Share("The threshold with the best accuracy on tune", threshold)
     for name, targets in (("tune", (0, 0)), ("test", (0.85, 0.95)), ("test-2013", (0, 0))):
         found = tune if name == "tune" else outcomes(desk, folder / f"{name}.csv")
-        for figure, share, target in zip(("in", "outside"), accuracy(found, threshold), targets, strict=True):
+        for figure, share, target in zip(("in", "outside"), accuracy(found, threshold)[:2], targets, strict=True):
             yield Share(f"{name}: {figure} the domain", share, target=target)
         yield Share(f"{name}: MRR", score(found).mrr)
 

@@ -16,6 +16,7 @@ from replydesk.text.vocabulary import Vocabulary
 from replydesk.text.words import words
 
 _SOFT_BREAK = re.compile(r"(?<!\n)\r?\n(?![^\S\n]*\n)|\.{2,}|…")
+_MAY_HIDE_A_MATCH = re.compile(r"\n|\.\.|[^\0-\x7f]|(?<![.?!] )(?<!^)[A-Z]\w")
 
 
 class Findings(NamedTuple):
@@ -79,8 +80,11 @@ class Rules:
 
     def bars(self, text: str, answers: Collection[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """A stricter look for `never` and `always_ask` than `find` takes: in each of the desk's languages, with
-        spelling corrected whatever the capitals, and with no sentence ended by a line break or an ellipsis."""
+        spelling corrected whatever the capitals, and with no sentence ended by a line break or an ellipsis.
+        Where none of that could make a difference, it finds nothing."""
         never, always_ask = dict[str, list[str]](), dict[str, list[str]]()
+        if len(self.languages) < 2 and not _MAY_HIDE_A_MATCH.search(text):
+            return never, always_ask
         plain = _SOFT_BREAK.sub(" ", text).lower()
         for language in self.languages or [None]:
             if (scan := self._matcher.scan(plain, language)).matching:
