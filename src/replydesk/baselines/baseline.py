@@ -8,24 +8,20 @@ import numpy as np
 
 from replydesk.baselines.calibration import Flags
 from replydesk.learn.protocol import Arrays, Floats, Lesson
-from replydesk.records import NONE, Candidate, Evidence, NearExample, NearQuestion
+from replydesk.records import Candidate, Evidence, NearExample, NearQuestion
 from replydesk.text.words import question_key
 
 _TEXTS_AT_ONCE = 1000
 
 
-def labels_of(lesson: Lesson) -> tuple[str, ...]:
-    return lesson.labels or (NONE,)
-
-
 def targets_of(lessons: Iterable[Lesson], labels: Sequence[str]) -> Flags:
-    return np.array([[label in own for label in labels] for own in map(labels_of, lessons)])
+    return np.array([[label in lesson.labels_or_none for label in labels] for lesson in lessons])
 
 
 def _cite(same: Iterable[Lesson], label: str) -> list[Evidence]:
     """The only evidence is a lesson with the text's very words. By it a desk knows that the text proves nothing."""
     for lesson in same:
-        if label in labels_of(lesson):
+        if label in lesson.labels_or_none:
             return [NearExample(lesson.message_id, 1.0) if lesson.message_id else NearQuestion(lesson.text, 1.0)]
     return []
 
@@ -70,7 +66,7 @@ class Baseline(ABC):
         self._lessons[lesson.key] = self._by_wording[question_key(lesson.text)][lesson.key] = lesson
 
     def _labels(self) -> list[str]:
-        return sorted({label for lesson in self._lessons.values() for label in labels_of(lesson)})
+        return sorted({label for lesson in self._lessons.values() for label in lesson.labels_or_none})
 
     @abstractmethod
     def _scores(self, texts: Sequence[str], labels: list[str]) -> Floats:

@@ -13,7 +13,7 @@ from replydesk.decide.topics import Topic, is_matter, joined, topics_of
 from replydesk.faq.protocol import Query
 from replydesk.playbook.rules import Findings
 from replydesk.records import Candidate
-from replydesk.text.sentences import paragraphs
+from replydesk.text.sentences import sentences_of
 
 _SURE, _AFTER_A_FAILED_DIVISION = 0.8, 0.4
 
@@ -141,7 +141,7 @@ class _Analysis:
     def _division(self) -> Division:
         if self._is_whole:
             return Division([(topic, 1) for topic in self._topics], 1)
-        heading = frozenset(each.text for paragraph in paragraphs(self._letter.heading) for each in paragraph)
+        heading = frozenset(each.text for each in sentences_of(self._letter.heading))
         return divide(self._whole, [Heard(each, self._hearing[self._query(each)]) for each in self._topics], heading)
 
     def _query(self, topic: Topic) -> Query:

@@ -71,11 +71,10 @@ class Judge(NamedTuple):
         ]
         answers = {id_: self.playbook.answers[id_] for each in inquiries for id_ in each.answers}
         reply = Reply(None, [], [])
+        never, always_ask = understood.findings.never, understood.findings.always_ask
         if answers:
             language = understood.language or next(iter(self.knowledge.rules.languages), "en")
             reply = compose(self.playbook, list(answers), language, self.settings.placeholders)
-        never, always_ask = understood.findings.never, understood.findings.always_ask
-        if answers:
             # The subject of a reply does not choose the answer, but it may well be a reason to hold it.
             text = f"{message.subject}\n\n{message.content}" if message.is_reply else message.content
             more_never, more_always_ask = self.knowledge.rules.bars(text, answers)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from replydesk.records import Message
 from replydesk.text.lexicon.profile import read_profile
-from replydesk.text.sentences import Sentence, paragraphs
+from replydesk.text.sentences import Sentence, sentences_of
 from replydesk.text.vocabulary import Vocabulary
 from replydesk.text.words import words
 
@@ -27,7 +27,7 @@ class Wording:
     """Each word stands in one form for all its inflections. Names, numbers and one writer's words are left out."""
 
     def __init__(self, texts: Sequence[Text]) -> None:
-        read = [[each for paragraph in paragraphs(text.message.content) for each in paragraph] for text in texts]
+        read = [sentences_of(text.message.content) for text in texts]
         self._meant, self._stem = cache(Vocabulary.correct), cache(Vocabulary.stem)
         forms = self._shared_forms(texts, read)
         self.sentences = [

@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from replydesk.faq.overlap import Overlap
 from replydesk.faq.reading import Token
 from replydesk.text.phrases import cues, listed
-from replydesk.text.sentences import paragraphs
+from replydesk.text.sentences import sentences_of
 
 # What is left of the chance. Another word may be a synonym; another name or number seldom is.
 _AFTER_A_SWAP, _AFTER_A_NEGATION, _AFTER_A_CONTRAST = 0.85, 0.45, 0.25
@@ -21,7 +21,7 @@ def benefit_of_doubt(question: str, query: Sequence[Token], overlap: Overlap, si
     is_swapped = 0 < len(lacking) <= _MOST_DIFFERENT_WORDS and 0 < len(spare) <= _MOST_DIFFERENT_WORDS
     if not is_swapped and similarity < _MUCH_ALIKE:
         return 1
-    words = [word for paragraph in paragraphs(question) for sentence in paragraph for word in sentence.words]
+    words = [word for sentence in sentences_of(question) for word in sentence.words]
     if _are_contrary([word.lower() for word in words], [token.meant for token in query]):
         return _AFTER_A_CONTRAST
     is_same_but_negations = all(cues("negations", [word]) for word in (*lacking, *spare))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from replydesk.faq.overlap import Reading
 from replydesk.faq.reading import Decoder
 from replydesk.text.phrases import cues
-from replydesk.text.sentences import Sentence, paragraphs
+from replydesk.text.sentences import Sentence, sentences_of
 
 _MOST_SENTENCES, _MOST_WORDS = 10, 250
 _NOISE_WORTH_ENCODING, _UTTER_NOISE = 0.08, 0.33
@@ -22,7 +22,7 @@ class Passage(NamedTuple):
 
 def passages_of(text: str, decoder: Decoder) -> list[Passage]:
     """The whole comes first."""
-    sentences = [sentence for paragraph in paragraphs(text) for sentence in paragraph]
+    sentences = sentences_of(text)
     if not sentences:
         return []
     whole = Sentence(text, [word for sentence in sentences for word in sentence.words])

@@ -7,7 +7,7 @@ import numpy as np
 
 from replydesk.learn.lexical import FIRST_PAIR, Terms, Weighting
 from replydesk.learn.protocol import Floats, Integers, Lesson
-from replydesk.records import NONE, DecidingWords, Evidence, NearExample, NearQuestion
+from replydesk.records import DecidingWords, Evidence, NearExample, NearQuestion
 
 _NEAREST = 3
 _MOST_WORDS = 5
@@ -31,14 +31,14 @@ class Explainer:
         """The lesson takes the place of any with the same key."""
         self.remove(lesson.key)
         self.lessons[lesson.key] = row, lesson
-        for label in lesson.labels or (NONE,):
+        for label in lesson.labels_or_none:
             self._members[label][row] = lesson, terms
             self._profiles.pop(label, None)
 
     def remove(self, key: str) -> None:
         if key in self.lessons:
             row, lesson = self.lessons.pop(key)
-            for label in lesson.labels or (NONE,):
+            for label in lesson.labels_or_none:
                 del self._members[label][row]
                 self._profiles.pop(label, None)
 

@@ -13,7 +13,6 @@ from replydesk.learn.lexical import Weighting
 from replydesk.learn.protocol import Floats, Integers, Lesson
 from replydesk.learn.regression import Regression
 from replydesk.progress import track, working
-from replydesk.records import NONE
 
 _LEXICAL_ONLY = Kernel(0.0, 1.0)
 _KERNELS = (Kernel(0.85, 1.4), Kernel(0.65, 1.2), Kernel(0.45, 1.0), Kernel(0.2, 0.8))
@@ -48,7 +47,7 @@ class _Solution(NamedTuple):
 def targets_of(lessons: Sequence[Lesson], columns: dict[str, int]) -> Floats:
     targets = np.zeros((len(lessons), len(columns)), np.float32)
     for row, lesson in zip(targets, lessons, strict=True):
-        row[[columns[label] for label in lesson.labels or (NONE,)]] = 1
+        row[[columns[label] for label in lesson.labels_or_none]] = 1
     return targets
 
 

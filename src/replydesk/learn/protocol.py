@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from replydesk.records import Candidate
+from replydesk.records import NONE, Candidate
 
 Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
@@ -20,6 +20,11 @@ class Lesson(NamedTuple):
     """Empty when no label fits."""
     message_id: str | None = None
     """None for the desk's own texts, which anyone may read."""
+
+    @property
+    def labels_or_none(self) -> tuple[str, ...]:
+        """For a learner, that no label fits is one more label."""
+        return self.labels or (NONE,)
 
 
 class Learner(Protocol):

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from replydesk.patterns import Matcher, Scan
-from replydesk.patterns.corpus import Corpus
 from replydesk.patterns.steps import word_sets
 from replydesk.playbook.model import Playbook, Template
 from replydesk.records import TemplateMatch
@@ -62,9 +61,6 @@ class Rules:
 
     def scan(self, text: str) -> Scan:
         return self._matcher.scan(text, self.language_of(text))
-
-    def corpus(self, texts: Iterable[str]) -> Corpus:
-        return Corpus((text, self.vocabulary(self.language_of(text))) for text in texts)
 
     def find(self, text: str, language: str | None) -> Findings:
         scan = self._matcher.scan(text, language)

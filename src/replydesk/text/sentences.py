@@ -25,6 +25,10 @@ def paragraphs(text: str) -> list[Paragraph]:
     return list(filter(None, map(_sentences, _BLANK_LINE.split(normalise(text)))))
 
 
+def sentences_of(text: str) -> list[Sentence]:
+    return [sentence for paragraph in paragraphs(text) for sentence in paragraph]
+
+
 def _sentences(paragraph: str) -> Paragraph:
     sentences, start = [], 0
     ends = [stop.end() for stop in _STOP.finditer(paragraph) if _ends_sentence(paragraph, *stop.span())]

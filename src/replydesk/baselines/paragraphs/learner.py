@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from replydesk.baselines.baseline import Baseline, labels_of, targets_of
+from replydesk.baselines.baseline import Baseline, targets_of
 from replydesk.baselines.calibration import Flags, Scale, calibrate
 from replydesk.baselines.options import Options
 from replydesk.baselines.paragraphs.pretraining import starting_vectors, without_html
@@ -97,7 +97,8 @@ class _Model:
 
     def _targets(self, lessons: Sequence[Lesson]) -> Flags:
         """New labels get the next columns."""
-        self._labels = list(dict.fromkeys([*self._labels, *(label for each in lessons for label in labels_of(each))]))
+        taught = (label for lesson in lessons for label in lesson.labels_or_none)
+        self._labels = list(dict.fromkeys([*self._labels, *taught]))
         return targets_of(lessons, self._labels)
 
     def _untrained(self) -> SoftConfidenceWeighted:
