@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test lint format bench clean
+.PHONY: demo test lint format bench screen clean
 
 demo: .venv/installed
 	$(BIN)/replydesk demo
@@ -23,6 +23,11 @@ format: .venv/installed-dev
 
 bench: .venv/installed-bench
 	$(BIN)/python -m benchmarks --data $(DATA) $(ARGS)
+
+screen: .venv/installed-training
+	$(BIN)/python -m training.screen.adapter
+	$(BIN)/python -m training.screen.words
+	$(BIN)/python -m training.screen.thresholds $(DATA)
 
 clean:
 	rm -rf .venv

@@ -5,6 +5,7 @@ from pathlib import Path
 
 BENCHMARKS = (
     "answers",
+    "screen",
     "scale",
     "mail",
     "language",

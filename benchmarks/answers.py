@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 
 from sentence_transformers import SentenceTransformer
 from sklearn.linear_model import LogisticRegression
@@ -10,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.timing import Row, median_milliseconds, milliseconds, take_turns
 from replydesk import Answer, Playbook, Reader, Variant, create_desk
 from replydesk.learn.encoder import ENGLISH
+from replydesk.screen.models import BASE_MODEL, BASE_REVISION
 
 PEER_START = f"from sentence_transformers import SentenceTransformer as S; S({ENGLISH!r}).encode(['Where is my card?'])"
 
@@ -38,6 +40,14 @@ def sendable_answers(examples):
     return Playbook(answers={id_: Answer(sending="earned", variants=each) for id_, each in variants.items()})
 
 
+def deciding(name, ours, theirs, texts, targets=(0, 0)):
+    contenders, singles = (lambda own: list(ours(own)), theirs), [[text] for text in texts[:: len(texts) // 600]]
+    bulk = take_turns(*(partial(milliseconds, each, texts) for each in contenders))
+    yield Row(f"A decision in bulk, {name}", *(each / len(texts) for each in bulk), "ms", targets[0])
+    single = take_turns(*(partial(median_milliseconds, each, singles) for each in contenders))
+    yield Row(f"One message, {name}", *single, "ms", targets[1])
+
+
 def run(data):
     train, test = (list(Reader().examples(data / f"answers/banking77/{name}.csv")) for name in ("train", "test"))
     texts, peer = [each.message.text for each in test], Peer()
@@ -45,17 +55,10 @@ def run(data):
         learning = milliseconds(desk.learn, [sendable_answers(train), *train]), milliseconds(peer.learn, train)
         yield Row(f"Learning {len(train):,} examples", *learning, "ms")
 
-        bulk = take_turns(
-            lambda: milliseconds(lambda: list(desk.decide_all(texts))) / len(texts),
-            lambda: milliseconds(peer.decide, texts) / len(texts),
-        )
-        yield Row("A decision in bulk", *bulk, "ms", target=2)
-
-        single = take_turns(
-            lambda: median_milliseconds(desk.decide, texts[::10]),
-            lambda: median_milliseconds(lambda text: peer.decide([text]), texts[::10]),
-        )
-        yield Row("One message", *single, "ms", target=3)
+        screen = SentenceTransformer(BASE_MODEL, revision=BASE_REVISION, device="cpu")
+        yield from deciding("without the screen", partial(desk.decide_all, screened=False), peer.decide, texts, (2, 3))
+        # More texts than a desk remembers the scores of. The peer runs the screen's base model as well.
+        yield from deciding("whole", desk.decide_all, lambda own: (peer.decide(own), screen.encode(own)), texts[::5])
 
         def start(*arguments):
             return milliseconds(lambda: subprocess.run([sys.executable, *arguments], capture_output=True, check=True))

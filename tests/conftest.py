@@ -10,6 +10,7 @@ import pytest
 from replydesk import Desk, DeskError, Reader, Settings, demo
 from replydesk.cli.app import main
 from replydesk.learn.encoder import ENGLISH, MULTILINGUAL, load_encoder
+from replydesk.screen.models import load_transformer
 
 pytest_plugins = ["browsing", "databases"]
 
@@ -18,13 +19,17 @@ def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail where a test would skip.")
 
 
+def skip(request, why):
+    (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(why)
+
+
 @pytest.fixture(scope="session")
 def need_encoder(request):
     def load(model):
         try:
             return load_encoder(model)
         except DeskError as error:
-            (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(str(error))
+            skip(request, str(error))
 
     return load
 
@@ -34,7 +39,7 @@ def need_program(request):
     def find(name, package):
         path = shutil.which(name, path=os.pathsep.join([os.environ.get("PATH", ""), "/usr/sbin"]))
         if not path:
-            (pytest.fail if request.config.getoption("--no-skips") else pytest.skip)(f"{package} is not installed")
+            skip(request, f"{package} is not installed")
         return path
 
     return find
@@ -48,6 +53,15 @@ def english(need_encoder):
 @pytest.fixture(scope="session")
 def multilingual(need_encoder):
     return need_encoder(MULTILINGUAL)
+
+
+@pytest.fixture(scope="session")
+def transformer(request):
+    """The screen's."""
+    try:
+        return load_transformer()
+    except DeskError as error:
+        skip(request, str(error))
 
 
 @pytest.fixture

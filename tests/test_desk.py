@@ -22,6 +22,7 @@ def test_a_decision_has_the_documented_fields(desk):
     fields = "id kind language text action audit answers reply candidates inquiries team teams needs_sorting priority"
     assert list(json.loads(desk.decide("When do I get my money?").to_json())) == [
         *fields.split(),
+        "flags",
         "acts",
         "attachments",
         "reasons",

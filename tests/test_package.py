@@ -35,7 +35,10 @@ def test_the_wheel_runs_the_demo(tmp_path):
 
 def test_every_import_is_a_declared_dependency_with_its_licence_listed():
     extras = [
-        each for name, own in PROJECT["optional-dependencies"].items() if name not in ("dev", "bench") for each in own
+        each
+        for name, own in PROJECT["optional-dependencies"].items()
+        if name not in ("dev", "bench", "training")
+        for each in own
     ]
     declared, imported = names([*PROJECT["dependencies"], *extras]), set()
     for node in (node for each in SOURCES if each.suffix == ".py" for node in ast.walk(ast.parse(each.read_bytes()))):

@@ -89,7 +89,7 @@ def test_a_built_in_always_ask_can_be_turned_off_and_on(by_pattern):
     threat, built_in = f"{ASKED} Or my lawyer will take legal action.", by_pattern.playbook.always_ask_in_force
     for entries, is_held in (({}, True), ({"legal-threat": ""}, False), ({}, False), (built_in, True)):
         by_pattern.learn([Playbook(always_ask=entries)])
-        assert by_pattern.decide(threat).reasons[0].startswith("always-ask") == is_held
+        assert any(each.startswith("always-ask") for each in by_pattern.decide(threat).reasons) == is_held
     assert by_pattern.playbook.always_ask == {}
 
 

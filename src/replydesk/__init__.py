@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from replydesk.mail import read_mail as read_mail
     from replydesk.mail import read_text as read_text
     from replydesk.playbook import Answer as Answer
+    from replydesk.playbook import Category as Category
     from replydesk.playbook import Playbook as Playbook
     from replydesk.playbook import Team as Team
     from replydesk.playbook import Template as Template
@@ -28,7 +29,7 @@ _HOMES = {
     "decide.settings": ["Settings"],
     "errors": ["DeskError"],
     "mail": ["read_mail", "read_text"],
-    "playbook": ["Answer", "Playbook", "Team", "Template", "Variant", "Wording"],
+    "playbook": ["Answer", "Category", "Playbook", "Team", "Template", "Variant", "Wording"],
     "records": ["Decision", "Example", "Message"],
     "sources": ["Reader"],
     "store.desk": ["create_desk", "open_desk"],

@@ -1,13 +1,13 @@
 """A stored message as other programs see it, in the API and in webhooks."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, GetPydanticSchema, TypeAdapter
 
 from replydesk.live.letters import draft_text
 from replydesk.live.office import Office
-from replydesk.records import Action, Decision
+from replydesk.records import Action, Decision, Flag
 from replydesk.store.models import Item, Reply
 from replydesk.store.models.items import Medium, Way
 
@@ -54,7 +54,9 @@ class StoredMessage(BaseModel):
     answers: list[str] = Field(description="The desk's, until a person names others.")
     draft: str | None = Field(description="While it is open: the text that a person can start from.")
     team: str | None
-    priority: str
+    priority: Literal["normal", "high"]
+    flags: list[Flag] = Field(description="What the screen found, gravest first.")
+    needs_person: bool | None = Field(description="As a person has said. False if it was routine.")
     audit: Item.Audit | None
     answered: datetime | None
     decision: DecisionFields | None
@@ -69,6 +71,7 @@ def stored_message(office: Office, item: Item) -> StoredMessage:
         "reasons": reasons,
         "draft": draft_text(office, item) if item.state == Item.State.OPEN else None,
         "team": item.team or None,
+        "priority": max(item.priority, Item.Priority.HIGH),
         "audit": item.audit or None,
         "decision": item.decision and item.decision | {"action": item.action, "reasons": reasons},
         "replies": sorted(item.replies.all(), key=lambda reply: reply.id),

@@ -28,6 +28,8 @@ class DecisionView:
         urgency = "high priority" * (decision.priority == "high")
         facts = filter(None, [", ".join(decision.answers), team, decision.language, urgency])
         rows.add_row("Action", Text(" · ").join([plain(decision.action, _STYLES[decision.action]), *map(plain, facts)]))
+        if decision.flags:
+            rows.add_row("Screen", plain("\n".join(f"{each.title}: “{each.sentence}”" for each in decision.flags)))
         if decision.acts:
             rows.add_row("Acts", plain(", ".join(decision.acts)))
         for number, each in enumerate(decision.inquiries if len(decision.inquiries) > 1 else [], 1):

@@ -12,6 +12,7 @@ from replydesk.errors import DeskError
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+    from pathlib import Path
 
     from replydesk.channels.checks import Finding
     from replydesk.store import models
@@ -50,6 +51,7 @@ def serve(
     with serving(folder, Listeners(host, port, mail_host, smtp_port, lmtp_port, url)) as server:
         for office in server.offices:
             say(_state(office.client))
+            _warn_without_alerts(folder, office.client)
         for channel, mail_port in server.mail_ports.items():
             say(f"Taking mail by {channel.upper()} on {mail_host}:{mail_port}")
         say(f"Serving {server.url}")
@@ -87,6 +89,7 @@ def mode(
             found.set_mode(Mode(name))
             found.changes.create(author="command line", what=f"Set the mode to {name}")
     say(_state(found))
+    _warn_without_alerts(folder, found)
 
 
 def stop(
@@ -135,6 +138,14 @@ def show_findings(findings: "Iterable[Finding]") -> bool:
         say(f"{'ok  ' if each.is_well else 'FAIL'}  {each.subject}: {each.text}")
         is_well &= each.is_well
     return is_well
+
+
+def _warn_without_alerts(folder: "Path", client: "models.Client") -> None:
+    from replydesk.cli.terminal import warn
+    from replydesk.live.config import NO_ALERTS, config_path, read_config
+
+    if client.mode == "auto" and not read_config(config_path(folder, client.name)).has_alerts:
+        warn(NO_ALERTS)
 
 
 def _state(client: "models.Client") -> str:

@@ -64,6 +64,10 @@ def say(text: str) -> None:
     Console().print(plain(text), soft_wrap=True)
 
 
+def warn(text: str) -> None:
+    Console(stderr=True).print(plain(f"Warning: {text}", "yellow"), soft_wrap=True)
+
+
 def complain(text: str) -> None:
     Console(stderr=True).print(plain(f"replydesk: {one_line(text)}", "red"), soft_wrap=True)
 

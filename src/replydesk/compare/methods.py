@@ -17,7 +17,7 @@ from replydesk.learn.encoder import choose_model
 from replydesk.learn.protocol import Lesson
 from replydesk.playbook import Answer, Playbook
 from replydesk.playbook.rules import Rules
-from replydesk.records import NONE, Candidate, Example
+from replydesk.records import NONE, Candidate, Decision, Example
 from replydesk.sources import Item
 
 Examples = Sequence[Example]
@@ -49,7 +49,7 @@ class Trainer:
         return (self._one_for_each_act if self.task == "acts" else self._baseline)(method, options, examples)
 
     def _desk(self, items: Iterable[Item]) -> Desk:
-        desk = Desk(self.settings, seed=self.seed)
+        desk = Desk(self.settings.model_copy(update={"screen": "words"}), seed=self.seed)
         desk.learn(items)
         return desk
 
@@ -60,7 +60,7 @@ class Trainer:
         desk = self._desk(Example(each.message, team=team) for each in examples for team in each.answers or ())
 
         def model(test: Examples) -> Iterable[Outcome]:
-            for example, decision in zip(test, desk.decide_all(each.message for each in test), strict=True):
+            for example, decision in _decided(desk, test):
                 teams = [Candidate(team.id, team.score, []) for team in decision.teams]
                 yield _outcome(example, [team.id for team in teams[:1]], teams)
 
@@ -71,7 +71,7 @@ class Trainer:
         desk, acts = self._desk(Example(each.message, acts=each.answers) for each in examples), labels_in(examples)
 
         def model(test: Examples) -> Iterable[Outcome]:
-            for example, decision in zip(test, desk.decide_all(each.message for each in test), strict=True):
+            for example, decision in _decided(desk, test):
                 yield _outcome(example, [act for act in acts if act in decision.acts], [])
 
         return model
@@ -108,6 +108,10 @@ class Trainer:
 
 def labels_in(examples: Examples) -> list[str]:
     return sorted({label for example in examples for label in example.answers or ()})
+
+
+def _decided(desk: Desk, test: Examples) -> Iterable[tuple[Example, Decision]]:
+    return zip(test, desk.decide_all((each.message for each in test), screened=False), strict=True)
 
 
 def _with_only(label: str, examples: Examples) -> list[Example]:

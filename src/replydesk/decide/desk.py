@@ -5,16 +5,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from threading import RLock
-from typing import NamedTuple, assert_never
+from typing import assert_never
 
 from replydesk.decide.events import Arrival, Event, PlaybookVersion, Refit, Verdict
-from replydesk.decide.inquiries import Understanding
 from replydesk.decide.intake import Intake, plan_intake
 from replydesk.decide.judge import Judge
 from replydesk.decide.promise import Promise, Standing
 from replydesk.decide.review import Review, review
 from replydesk.decide.settings import Settings
-from replydesk.decide.staff import Staff
+from replydesk.decide.staff import Considered, Staff
 from replydesk.errors import DeskError
 from replydesk.faq.protocol import Query
 from replydesk.learn.cache import Cache
@@ -22,7 +21,9 @@ from replydesk.mail import read_mail, read_text
 from replydesk.playbook import Answer, Playbook, Team
 from replydesk.playbook.rules import Rules
 from replydesk.playbook.teams import changed_teams, team_name
-from replydesk.records import Candidate, Decision, Example, Message, TeamGuess, answer_labels
+from replydesk.records import Candidate, Decision, Example, Message, answer_labels
+from replydesk.screen.scoring import Scorer
+from replydesk.screen.screen import Screening
 from replydesk.sources import Item
 
 Given = Message | str | bytes
@@ -31,14 +32,7 @@ Given = Message | str | bytes
 _MESSAGES_AT_ONCE, _CHARACTERS_AT_ONCE = 1024, 2_000_000
 _NO_CACHE = Cache()
 _GLANCE_WAIT_SECONDS = 0.25
-
-
-class Considered(NamedTuple):
-    """The costly part of a decision. It stays good until the desk's `edition` changes."""
-
-    message: Message
-    understood: Understanding
-    teams: list[TeamGuess]
+_UNSCREENED = Screening(problem="it was not run")
 
 
 class Desk:
@@ -51,11 +45,13 @@ class Desk:
         seed: int = 0,
         cache: Cache = _NO_CACHE,
         assume_approved: bool = False,
+        scorer: Scorer | None = None,
     ) -> None:
         self.settings = settings or Settings()
         self._assume_approved = assume_approved
         self._staff = Staff(self.settings, cache)
         self._knowledge = self._staff.knowledge
+        self._scorer = scorer or Scorer(self.settings.screen_model)
         self._promise = Promise(self.settings.terms, seed)
         self._audited_answers: dict[str, tuple[str, ...]] = {}
         self._lock = RLock()
@@ -94,10 +90,12 @@ class Desk:
         """What the desk would do with a message."""
         return self._judge([self._read(message)], now)[0][0]
 
-    def decide_all(self, messages: Iterable[Given], now: datetime | None = None) -> Iterator[Decision]:
-        """The same decisions as one by one, faster."""
+    def decide_all(
+        self, messages: Iterable[Given], now: datetime | None = None, *, screened: bool = True
+    ) -> Iterator[Decision]:
+        """The same decisions as one by one, faster. Without the screen they are faster still, but none says send."""
         for batch in _batches(map(self._read, messages)):
-            yield from (decision for decision, _ in self._judge(batch, now))
+            yield from (decision for decision, _ in self._judge(batch, now, screened=screened))
 
     def decide_unaudited(self, message: Given, now: datetime | None = None) -> Decision:
         """For a message that no person would be asked about, or that has had its chance of being drawn."""
@@ -105,34 +103,51 @@ class Desk:
 
     def consider(self, messages: Iterable[Message]) -> list[Considered]:
         """Understand messages now, to `conclude` or `admit` them later."""
-        with self._reading():
-            batches = _batches(map(self._read, messages))
-            return [Considered(*each) for batch in batches for each in self._staff.consider(batch)]
+        considered = []
+        for batch in _batches(map(self._read, messages)):
+            with self._considering(batch) as own:
+                considered += own
+        return considered
 
     def conclude(self, considered: Considered, now: datetime | None = None) -> Decision:
         """As `decide_unaudited`, by the promise as it stood when the desk last caught up."""
         with self._lock:
-            return self._new_judge(draws_audits=False).decide(*considered, _moment(now))[0]
+            return self._new_judge(draws_audits=False).decide(considered, _moment(now))[0]
 
     def admit(self, considered: Considered, now: datetime | None = None) -> Decision:
         """As `receive`. Of several in one transaction, each is ruled on with the audits of those before it."""
         with self._changing():
-            decision, arrival = self._new_judge(draws_audits=True).decide(*considered, _moment(now))
+            decision, arrival = self._new_judge(draws_audits=True).decide(considered, _moment(now))
             self.apply(arrival)
             self._take_effect()
         return decision
 
-    def glance(self, text: str) -> list[Candidate]:
+    def glance(self, text: str, screened: bool = False) -> list[Candidate]:
         """The likeliest answers to a text that is still being typed, less those that a pattern bars.
-        There are none while the desk is busy for long, as with a fit."""
+        There are none while the desk is busy for long, as with a fit, and none `screened` for a grave matter."""
+        scored = self._scorer.score([read_text(text)]) if screened else []
         with self._reading_unless_busy(_GLANCE_WAIT_SECONDS) as is_free:
             if not is_free:
                 return []
+            for flags, problem in map(self._staff.screen.flag, scored):
+                if problem or not all(each.can_be_settled for each in flags):
+                    return []
             findings, candidates, _ = self._staff.hear(Query(text, self.rules.language_of(text)))
             never, always_ask = self.rules.bars(text, [each.id for each in candidates])
         if always_ask or findings.always_ask:
             return []
         return [each for each in candidates if each.id not in never | findings.never]
+
+    def screen(self, messages: Iterable[Given]) -> list[Screening]:
+        """What the screen alone finds. A decision on one of the latest few hundred need not wait for it again."""
+        scored = self._scorer.score(list(map(self._read, messages)))
+        with self._reading():
+            return list(map(self._staff.screen.flag, scored))
+
+    def check_screen(self) -> None:
+        """Raises if the screen cannot run."""
+        if failure := self._scorer.load()[1]:
+            raise DeskError(f"Nothing is sent by itself without the screen, and {failure}")
 
     def standing(self, now: datetime | None = None) -> Standing:
         """How the promise stands."""
@@ -151,16 +166,21 @@ class Desk:
             self.apply(arrival)
         return decision
 
-    def draw_audit(self, messages: Iterable[Message], scorer: "Desk", now: datetime | None = None) -> Message | None:
+    def draw_audit(self, messages: Iterable[Message], blind: "Desk", now: datetime | None = None) -> Message | None:
         """Receive past mail, in a random order, until one is drawn for the proof. If none is, nothing changes.
 
-        `scorer` has this desk's playbook, and has learned nothing from these messages.
+        `blind` is a desk that has this one's playbook, and has learned nothing from these messages.
         """
         passed: list[Arrival] = []
-        with self._changing(), scorer._reading():
+        with self._changing(), blind._reading():
             judge = self._new_judge(draws_audits=True)
             for message in messages:
-                _, arrival = judge.decide(*scorer._staff.consider([message])[0], _moment(now))
+                # The screen is slow, and only ever takes a message out of the draw, so it comes last.
+                (considered,) = blind._staff.consider([message], [Screening()])
+                _, arrival = judge.decide(considered, _moment(now))
+                if arrival.audit:
+                    screened = considered._replace(screening=blind.screen([message])[0])
+                    _, arrival = judge.decide(screened, _moment(now))
                 if arrival.audit and (arrival.audit.pooled or arrival.audit.subjects):
                     self.apply(*passed, arrival)
                     return message
@@ -186,6 +206,14 @@ class Desk:
         if not answers and not team:
             raise DeskError('Name the right answers, or "none" if no standard answer fits.')
         self.teach(Example(self._read(message), answer_labels(answers), team and team_name(team)))
+
+    def mark(self, message: Given, needs_person: bool) -> None:
+        """Say that a message needed a person, or that it was routine. It counts from the next message."""
+        if needs_person not in (True, False):
+            raise DeskError(f"needs_person is True or False, not {needs_person!r}.")
+        with self._changing():
+            self.teach(Example(self._read(message), needs_person=bool(needs_person)))
+            self._take_effect()  # Or a later lesson of the same transaction would leave the mark out.
 
     def teach(self, example: Example) -> None:
         with self._changing():
@@ -239,8 +267,10 @@ class Desk:
 
     def prepare(self) -> None:
         """Do now the loading and fitting that the next decision would wait for."""
+        model, _ = self._scorer.load()  # A download must not keep the desk locked.
         with self._reading():
             self._staff.prepare()
+            self._staff.screen.prepare(model)
 
     def apply(self, *events: Event) -> None:
         with self._lock:
@@ -303,13 +333,20 @@ class Desk:
     def _new_judge(self, draws_audits: bool) -> Judge:
         return Judge(self._knowledge, self.settings, self._promise, self._assume_approved, draws_audits)
 
-    def _judge(
-        self, messages: list[Message], now: datetime | None, draws_audits: bool = True
-    ) -> list[tuple[Decision, Arrival]]:
-        moment = _moment(now)
+    @contextmanager
+    def _considering(self, messages: list[Message], screened: bool = True) -> Iterator[list[Considered]]:
+        """The desk is locked only once the screen has scored them."""
+        scored = self._scorer.score(messages) if screened else []
         with self._reading():
-            judge = self._new_judge(draws_audits)
-            return [judge.decide(*each, moment) for each in self._staff.consider(messages)]
+            screenings = list(map(self._staff.screen.flag, scored)) or [_UNSCREENED] * len(messages)
+            yield self._staff.consider(messages, screenings)
+
+    def _judge(
+        self, messages: list[Message], now: datetime | None, draws_audits: bool = True, screened: bool = True
+    ) -> list[tuple[Decision, Arrival]]:
+        with self._considering(messages, screened) as considered:
+            judge, moment = self._new_judge(draws_audits), _moment(now)
+            return [judge.decide(each, moment) for each in considered]
 
 
 def _batches(messages: Iterable[Message]) -> Iterator[list[Message]]:

@@ -1,4 +1,4 @@
-"""Which team gets a message: by pattern, by its answers' teams, and by what people have taught."""
+"""Which team gets a message: by its category or a pattern, by its answers' teams, and by what people have taught."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -21,7 +21,8 @@ class Dispatcher:
     def sizes(self) -> dict[str, int]:
         """Every present team, with the number of its examples."""
         taught = Counter(filter(None, map(self.switchboard.present_name, self.switchboard.taught.values())))
-        return dict.fromkeys(self._named, 0) | taught
+        of_categories = (self.switchboard.present_name(each.team) for each in self._playbook.screen.values())
+        return dict.fromkeys([*self._named, *filter(None, of_categories)], 0) | taught
 
     def adopt(self, playbook: Playbook) -> None:
         self._playbook, names = playbook, present_names(playbook)

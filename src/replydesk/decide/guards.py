@@ -1,5 +1,6 @@
 """The content guards. Each gives its reason to hold a message, or None to let it pass."""
 
+import re
 from collections.abc import Callable
 from textwrap import shorten
 from typing import NamedTuple
@@ -9,10 +10,12 @@ from replydesk.decide.inquiries import Understanding
 from replydesk.decide.promise import Claim, Ruling
 from replydesk.decide.topics import is_matter
 from replydesk.playbook import Answer, Reply
-from replydesk.records import Inquiry, Message, TemplateMatch
+from replydesk.records import Flag, Inquiry, Message, TemplateMatch
 from replydesk.text.phrases import cues
+from replydesk.text.words import normalise
 
 _UNOPPOSED, _LONGEST_FILLER = 0.8, 4
+_REVISION = re.compile(r"@[0-9a-f]{8}\b")
 
 
 class Case(NamedTuple):
@@ -20,6 +23,10 @@ class Case(NamedTuple):
 
     message: Message
     understood: Understanding
+    unscreened: str
+    """Why the screen may have missed something."""
+    unsettled: list[Flag]
+    """The flags that hold this reply."""
     language: str | None
     inquiries: list[Inquiry]
     answers: dict[str, Answer]
@@ -27,6 +34,7 @@ class Case(NamedTuple):
     never: dict[str, list[str]]
     twins: list[str]
     expired: list[str]
+    drafts_only: list[str]
     reply: Reply
 
 
@@ -43,6 +51,11 @@ def _readable(case: Case) -> str | None:
 
 def _forward(case: Case) -> str | None:
     return "it forwards someone else's text" if case.message.forwarded else None
+
+
+def _screen(case: Case) -> str | None:
+    found = (f"{each.title} (“{shorten(each.sentence, 200)}”)" for each in case.unsettled)
+    return "; ".join(filter(None, [*found, case.unscreened])) or None
 
 
 def _always_ask(case: Case) -> str | None:
@@ -64,12 +77,13 @@ def _inquiry(case: Case) -> str | None:
 
 
 def _answer(case: Case) -> str | None:
-    return None if case.answers or _inquiry(case) else "no standard answer fits"
+    is_explained = case.answers or _inquiry(case) or any(each.goes_first for each in case.unsettled)
+    return None if is_explained else "no standard answer fits"
 
 
 def _covered(case: Case) -> str | None:
     left = [f"“{shorten(each.trigger or each.text, 200)}”" for each in case.inquiries if not each.answers]
-    return f"no standard answer fits {' or '.join(left)}" if left and case.answers else None
+    return f"no standard answer fits {' or '.join(left)}" if 0 < len(left) < len(case.inquiries) else None
 
 
 def _twin(case: Case) -> str | None:
@@ -81,8 +95,7 @@ def _expired(case: Case) -> str | None:
 
 
 def _sending(case: Case) -> str | None:
-    drafts = [id_ for id_, answer in case.answers.items() if answer.sending == "draft"]
-    return f"set to drafts only: {', '.join(drafts)}" if drafts else None
+    return f"set to drafts only: {', '.join(case.drafts_only)}" if case.drafts_only else None
 
 
 def _template(case: Case) -> str | None:
@@ -100,19 +113,28 @@ def _unproved(case: Case) -> str | None:
     if not case.answers or any(answer.sending != "pattern" for answer in case.answers.values()) or _template(case):
         return None
     matched = frozenset().union(*understood.findings.sentences.values())
-    said = (each for each in understood.tagging.utterances if not each.is_courtesy)
+    said = (each for each in understood.tagging.utterances if not each.is_courtesy and not _is_title(each, case))
     if stray := next((each.sentence.text for each in said if _is_stray(each, matched)), None):
         return f"it also says “{shorten(stray, 200)}”" if not _covered(case) else None
     surest = min(understood.chance, *(each.evidence.certainty for each in understood.matters))
     return "other evidence speaks against the template" if surest < _UNOPPOSED else None
 
 
+def _is_title(utterance: Utterance, case: Case) -> bool:
+    """A subject of a few words, such as "Question", states nothing."""
+    sentence = utterance.sentence
+    is_brief = len(sentence.text.split()) <= _LONGEST_FILLER and not (utterance.is_trigger or "thank" in utterance.acts)
+    return is_brief and sentence.text in normalise(case.message.subject)
+
+
 def _is_stray(utterance: Utterance, matched: frozenset[str]) -> bool:
-    """Thanks may hide a request, or say that none is left. "Can you help?" adds nothing to the question before it."""
+    """Thanks may hide a request, or say that none is left. "Can you help?" adds nothing to the question before it.
+    A statement may: "My card was stolen"."""
     if "thank" in utterance.acts and not (utterance.is_trigger and is_matter(utterance)):
         return True
-    is_filler = len(utterance.sentence.words) <= _LONGEST_FILLER and cues("fillers", utterance.sentence.words)
-    return utterance.is_trigger and utterance.sentence.text not in matched and not is_filler
+    words = utterance.sentence.words
+    is_filler = utterance.is_trigger and len(words) <= _LONGEST_FILLER and cues("fillers", words)
+    return utterance.sentence.text not in matched and not is_filler
 
 
 def _language(case: Case) -> str | None:
@@ -131,6 +153,7 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "person": _person,
     "readable": _readable,
     "forward": _forward,
+    "screen": _screen,
     "always-ask": _always_ask,
     "inquiry": _inquiry,
     "answer": _answer,
@@ -149,6 +172,11 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
 
 def holds(case: Case) -> list[str]:
     return [f"{name}: {reason}" for name, guard in GUARDS.items() if (reason := guard(case))]
+
+
+def is_held_only_for_credit(case: Case) -> bool:
+    """Then right verdicts on such mail would let it be sent, so it may be drawn for an audit."""
+    return all(each.can_be_settled for each in case.unsettled) and not holds(case._replace(unsettled=[]))
 
 
 def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
@@ -177,4 +205,5 @@ def explain_ruling(claim: Claim, ruling: Ruling) -> list[str]:
 
 
 def _name(subject: str) -> str:
-    return subject.rpartition("@")[0] or subject
+    """Without the answer's revision."""
+    return _REVISION.sub("", subject)

@@ -13,7 +13,7 @@ from replydesk.sources import Item
 from replydesk.text.language import detect, infer_languages
 from replydesk.text.words import question_key
 
-_OTHER_PARTS = ("wording", "always_ask", "concepts", "stems", "abbreviations", "teams")
+_OTHER_PARTS = ("wording", "always_ask", "screen", "concepts", "stems", "abbreviations", "teams")
 
 
 @dataclass
@@ -78,6 +78,9 @@ def plan_intake(knowledge: Knowledge, items: Iterable[Item], languages: Sequence
         intake.playbook = _pruned(intake.playbook, [id_ for id_ in old.answers if id_ not in defined], concepts)
 
     answers = intake.playbook.answers
+    for name, category in intake.playbook.screen.items():
+        if category.answer and category.answer not in (*answers, *intake.playbook.removed):
+            raise DeskError(f'screen.{name} names the answer "{category.answer}", but there is none. Add it first.')
     intake.new_answers = [id_ for id_ in answers if id_ not in old.answers]
     intake.changed_answers = [id_ for id_, answer in answers.items() if old.answers.get(id_, answer) != answer]
     intake.removed_answers = [id_ for id_ in old.answers if id_ not in answers]

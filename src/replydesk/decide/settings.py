@@ -18,6 +18,9 @@ class Settings(BaseModel):
     encoder: str = Field(
         default="auto", min_length=1, description='"auto", "none", a Hugging Face model or a model folder.'
     )
+    screen: str = Field(
+        default="auto", min_length=1, description='"auto", "transformer", "words", or a folder with its base model.'
+    )
     languages: tuple[LanguageCode, ...] = Field(
         default=(), description='Such as ["en", "sv"]. Left empty, they are inferred from what you import.'
     )
@@ -47,6 +50,13 @@ class Settings(BaseModel):
         if name not in ("default", *METHODS):
             raise ValueError(f"choose default, or one of {', '.join(METHODS)}")
         return name
+
+    @property
+    def screen_model(self) -> str:
+        """Without an encoder, nothing is downloaded."""
+        if self.screen != "auto":
+            return self.screen
+        return "words" if self.encoder == "none" else "transformer"
 
     @property
     def terms(self) -> Terms:

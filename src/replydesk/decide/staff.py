@@ -1,8 +1,10 @@
-"""All of a desk that learns and looks things up: for answers, for speech acts and for teams."""
+"""All of a desk that learns and looks things up: for the screen, for answers, for speech acts and for teams."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
 
+from replydesk.acts.cues import read_utterances
 from replydesk.acts.tagger import ActTagger
 from replydesk.decide.dispatch import TEAMS, Dispatcher
 from replydesk.decide.evidence import Gathered, Witnesses
@@ -10,6 +12,7 @@ from replydesk.decide.inquiries import Letter, Understanding, understand
 from replydesk.decide.knowledge import Knowledge
 from replydesk.decide.librarian import Librarian
 from replydesk.decide.settings import Settings
+from replydesk.decide.topics import is_matter
 from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.cache import Cache
 from replydesk.learn.encoder import Encoder, choose_model, load_encoder
@@ -18,7 +21,18 @@ from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Playbook
 from replydesk.records import Example, Message, TeamGuess
 from replydesk.route.switchboard import Switchboard
+from replydesk.screen.scoring import split_sentences
+from replydesk.screen.screen import OwnSentences, Screen, Screening
 from replydesk.text.sentences import paragraphs
+
+
+class Considered(NamedTuple):
+    """The costly part of a decision. It stays good until the desk's `edition` changes."""
+
+    message: Message
+    screening: Screening
+    understood: Understanding
+    teams: list[TeamGuess]
 
 
 class Staff:
@@ -28,6 +42,7 @@ class Staff:
         make = None if settings.learner == "default" else self._baseline
         self._tutor, self._librarian = Tutor(cache, "answers", make), Librarian(settings, cache)
         self.knowledge = Knowledge(self._tutor, settings.languages)
+        self.screen = Screen(cache)
         self.dispatcher, self._tagger = Dispatcher(Switchboard(cache, make)), ActTagger(cache, make)
 
     @property
@@ -41,11 +56,14 @@ class Staff:
     def adopt(self, playbook: Playbook) -> None:
         self.knowledge.adopt(playbook)
         self.dispatcher.adopt(playbook)
+        self.screen.adopt(playbook.screen)
 
     def take(self, example: Example) -> None:
         message, earlier = example.message, self.knowledge.examples.get(example.message.key)
         if example.acts is not None and example.acts != (earlier and earlier.acts):
             self._tagger.teach(message.key, message.content, example.acts, message.id)
+        if example.needs_person != (earlier and earlier.needs_person):
+            self.screen.take(example, self._own_sentences(message))
         self.knowledge.take(example)
         self.dispatcher.take(example)
 
@@ -53,7 +71,7 @@ class Staff:
         self._tutor.refit()
         self.dispatcher.switchboard.settle()
 
-    def consider(self, messages: Sequence[Message]) -> list[tuple[Message, Understanding, list[TeamGuess]]]:
+    def consider(self, messages: Sequence[Message], screenings: Sequence[Screening]) -> list[Considered]:
         texts = [message.content for message in messages]
         headings = ["" if message.is_reply else message.subject for message in messages]
         self._fit()  # Beside the encoder, it would have only one core.
@@ -63,10 +81,7 @@ class Staff:
             witnesses = Witnesses(self.knowledge, self._learner, self._retriever)
             understood = understand(list(map(Letter, map(Query, texts, languages), headings, taggings)), witnesses)
             learned = self.dispatcher.switchboard.rank(messages, self._model, self.languages, TEAMS)
-        return [
-            (message, each, self.dispatcher.guess(message, list(each.findings.teams), each.candidates, teams))
-            for message, each, teams in zip(messages, understood, learned, strict=True)
-        ]
+        return list(map(self._with_teams, messages, screenings, understood, learned))
 
     def hear(self, query: Query) -> Gathered:
         return next(Witnesses(self.knowledge, self._learner, self._retriever).hear([query]))
@@ -94,6 +109,21 @@ class Staff:
     def _model(self) -> str:
         """What the learners are made for. A paper's method has no encoder, but depends on the languages."""
         return self.encoder if self._settings.learner == "default" else " ".join(self.languages)
+
+    def _with_teams(
+        self, message: Message, screening: Screening, understood: Understanding, learned: list[TeamGuess]
+    ) -> Considered:
+        categories = self.knowledge.playbook.categories_of(screening.flags)
+        forced = [*(each.team for each in categories if each.team), *understood.findings.teams]
+        teams = self.dispatcher.guess(message, forced, understood.candidates, learned)
+        return Considered(message, screening, understood, teams)
+
+    def _own_sentences(self, message: Message) -> OwnSentences:
+        statements, requests = set[str](), set[str]()
+        said = read_utterances(paragraphs(message.text), self.knowledge.rules.language_of(message.text))
+        for utterance in filter(is_matter, said):
+            (requests if utterance.is_trigger else statements).update(split_sentences(utterance.sentence.text))
+        return OwnSentences(statements, requests)
 
     def _fit(self) -> None:
         if self.knowledge.lessons_taken:

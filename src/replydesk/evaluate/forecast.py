@@ -14,6 +14,7 @@ from replydesk.evaluate.replay import START, replay
 from replydesk.playbook import Playbook
 from replydesk.progress import track
 from replydesk.records import Decision, Example
+from replydesk.screen.scoring import Scorer
 
 PRECISIONS = (0.9, 0.95, 0.98)
 _MOST_MISTAKES = 50
@@ -79,9 +80,9 @@ class Forecast(BaseModel):
 
 def forecast(playbook: Playbook, settings: Settings, known: Sequence[Example], history: Sequence[Past]) -> Forecast:
     """The scratch desks start from the playbook and from `known`, which holds nothing of the history."""
-    outlooks = []
+    outlooks, scorer = [], Scorer(settings.screen_model, remembered=len(history))
     for precision in PRECISIONS:
-        desk = Desk(settings.model_copy(update={"precision": precision}), assume_approved=True)
+        desk = Desk(settings.model_copy(update={"precision": precision}), assume_approved=True, scorer=scorer)
         desk.set_playbook(playbook)
         desk.apply(*known, Refit())
         outlooks.append(_outlook(desk, history))

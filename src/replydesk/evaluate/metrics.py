@@ -80,7 +80,9 @@ def evaluate(desk: Desk, examples: Sequence[Example], patterns_only: bool = Fals
         outcomes, decided = list(track(of_templates(desk.rules, labelled), "Matching", len(labelled))), []
     else:
         labelled = list(filter(is_labelled, map(desk.with_present_team, examples)))
-        decisions = track(desk.decide_all(each.message for each in labelled), "Deciding", len(labelled))
+        decisions = track(
+            desk.decide_all((each.message for each in labelled), screened=False), "Deciding", len(labelled)
+        )
         decided = list(zip(labelled, decisions, strict=True))
         outcomes = [
             Outcome(each.message, each.answers, made.answers, made.candidates)

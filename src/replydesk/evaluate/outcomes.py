@@ -16,7 +16,8 @@ class Outcome(NamedTuple):
 
 
 def of_desk(desk: Desk, examples: Sequence[Example]) -> Iterator[Outcome]:
-    for decision, each in zip(desk.decide_all(each.message for each in examples), examples, strict=True):
+    decisions = desk.decide_all((each.message for each in examples), screened=False)
+    for decision, each in zip(decisions, examples, strict=True):
         yield Outcome(each.message, each.answers or (), decision.answers, decision.candidates)
 
 

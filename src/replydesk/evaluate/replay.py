@@ -15,6 +15,7 @@ from replydesk.text.language import infer_languages
 START = datetime(2000, 1, 1, tzinfo=UTC)
 _MINUTE = timedelta(minutes=1)
 _MOST_STRETCHES, _SHORTEST_STRETCH = 20, 25
+_SCREENED_AHEAD = 128
 
 
 def scratch_desk(flow: Sequence[Example], settings: Settings, start: Desk | None = None, seed: int = 0) -> Desk:
@@ -31,12 +32,14 @@ def scratch_desk(flow: Sequence[Example], settings: Settings, start: Desk | None
 def replay(desk: Desk, flow: Sequence[Example]) -> Iterator[Decision]:
     """A message that is sent reveals its team, but no label. An audit of an unlabelled one gets no verdict."""
     for number, example in enumerate(flow):
+        if number % _SCREENED_AHEAD == 0:  # On all cores.
+            desk.screen(each.message for each in flow[number : number + _SCREENED_AHEAD])
         decision = desk.receive(example.message, START + number * _MINUTE)
         yield decision
         answers = None if decision.action == "send" else example.answers
         if decision.audit and answers is not None:
             desk.give_verdict(example.message, right=set(answers) == set(decision.answers))
-        desk.teach(Example(example.message, answers, example.team, example.acts))
+        desk.teach(Example(example.message, answers, example.team, example.acts, needs_person=example.needs_person))
 
 
 @dataclass

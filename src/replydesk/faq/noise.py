@@ -1,7 +1,6 @@
 """How far a noisy word is from the words that may have been meant."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel, JaroWinkler, LCSseq, Levenshtein
 
 from replydesk.text.phrases import listed
+from replydesk.text.words import without_accents
 
 # Costs in hundredths, of something left out, added and replaced. People leave out much, and add little.
 _CONSONANT_COSTS, _LETTER_COSTS = (50, 100, 120), (5, 40, 40)
@@ -17,7 +17,7 @@ _ANY_NOISE, _BY_SOUND, _OTHER_FIRST_LETTER, _OTHER_LAST_LETTER = 0.1, 0.15, 0.3,
 _CUT_SHORT, _PER_LETTER_CUT, _ALSO_THINNED, _SHORTEST_CUT = 0.5, 0.05, 0.3, 3
 _MOST_BY_LETTERS, _MOST_BY_START = 16, 8
 
-_ACCENTS, _DOUBLED, _VOWELS = re.compile("[\u0300-\u036f]"), re.compile(r"(\D)(?=\1)"), re.compile("[aeiou]")
+_DOUBLED, _VOWELS = re.compile(r"(\D)(?=\1)"), re.compile("[aeiou]")
 
 
 class _Form(NamedTuple):
@@ -74,7 +74,7 @@ class SoundIndex:
 
 
 def _spelling_of(word: str) -> _Spelling:
-    plain = _ACCENTS.sub("", unicodedata.normalize("NFD", word)) or word
+    plain = without_accents(word) or word
     expression, sounds = _sounds()
     sounded = _DOUBLED.sub("", expression.sub(lambda found: sounds[(found.lastindex or 1) - 1], plain))
     return _Spelling(*(_Form(each, each[0] + _VOWELS.sub("", each[1:])) for each in (plain, sounded)))

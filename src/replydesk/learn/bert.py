@@ -25,29 +25,26 @@ def is_supported(config: Mapping[str, Any]) -> bool:
 def build_graph(config: Mapping[str, Any], weights: Arrays) -> bytes:
     """A graph from the `input_ids` of one unpadded text to its vector, shaped (1, 1, width)."""
     graph = _Graph(config, weights)
-    states = [graph.embed("input_ids")]
-    for layer in range(config["num_hidden_layers"]):
-        states.append(graph.transform(states[-1], f"encoder.layer.{layer}"))
+    states = graph.states()
     inner = graph.pool(states[round(config["num_hidden_layers"] * _INNER_DEPTH)])
     vector = graph.op("Add", graph.pool(states[-1]), graph.op("Mul", inner, np.float32(_INNER_WEIGHT)))
-    model = helper.make_model(
-        helper.make_graph(
-            graph.nodes,
-            "encoder",
-            [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
-            [helper.make_tensor_value_info(vector, TensorProto.FLOAT, [1, 1, config["hidden_size"]])],
-            graph.constants,
-        ),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
-        ir_version=8,
-    )
-    return bytes(model.SerializeToString())
+    return graph.serialised(vector, 1)
+
+
+def build_adapted_graph(config: Mapping[str, Any], weights: Arrays, adapter: Arrays) -> bytes:
+    """A graph from the same input to its last states, shaped (1, tokens, width), with a LoRA merged in."""
+    graph = _Graph(config, weights)
+    for name in (each.removesuffix(".lora_a") for each in adapter if each.endswith(".lora_a")):
+        up, down = (adapter[f"{name}.{part}"].astype(np.float32) for part in ("lora_b", "lora_a"))
+        graph.weights[f"{name}.weight"] += up @ down
+    return graph.serialised(graph.states()[-1], "tokens")
 
 
 def _quantise(values: Floats, levels: int) -> tuple[Floats, Floats]:
-    """Whole numbers within ±levels, and the scale of each run along the last axis."""
-    scales = np.maximum(np.abs(values).max(axis=-1), 1e-12) / levels
-    return np.round(values / scales[..., None]), scales
+    """Whole numbers within ±levels, and the scale of each row. It works in place: a table can take 800 MB."""
+    scales = np.maximum(np.maximum(values.max(axis=-1), -values.min(axis=-1)), 1e-12) / levels
+    values /= scales[..., None]
+    return values.round(out=values), scales
 
 
 class _Graph:
@@ -66,8 +63,29 @@ class _Graph:
         self.nodes.append(helper.make_node(kind, names, [output], **attributes))
         return output
 
+    def states(self) -> list[str]:
+        """Of the embeddings, and after each layer."""
+        states = [self.embed("input_ids")]
+        for layer in range(self.config["num_hidden_layers"]):
+            states.append(self.transform(states[-1], f"encoder.layer.{layer}"))
+        return states
+
+    def serialised(self, output: str, rows: int | str) -> bytes:
+        model = helper.make_model(
+            helper.make_graph(
+                self.nodes,
+                "encoder",
+                [helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])],
+                [helper.make_tensor_value_info(output, TensorProto.FLOAT, [1, rows, self.config["hidden_size"]])],
+                self.constants,
+            ),
+            opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)],
+            ir_version=8,
+        )
+        return bytes(model.SerializeToString())
+
     def embed(self, ids: str) -> str:
-        table, scales = _quantise(self.weights["embeddings.word_embeddings.weight"], 127)
+        table, scales = _quantise(self.weights.pop("embeddings.word_embeddings.weight"), 127)
         tokens = self.op("Cast", self.op("Gather", table.astype(np.int8), ids), to=TensorProto.FLOAT)
         tokens = self.op("Mul", tokens, self.op("Gather", scales[:, None], ids))
         first = 0 if self.config["model_type"] == "bert" else self.config["pad_token_id"] + 1
@@ -91,7 +109,7 @@ class _Graph:
 
     def _linear(self, states: str, name: str) -> str:
         # Seven bits, because sums of eight-bit products overflow on processors without VNNI.
-        matrix, scales = _quantise(self.weights[f"{name}.weight"], 63)
+        matrix, scales = _quantise(self.weights.pop(f"{name}.weight"), 63)
         bias = self.weights[f"{name}.bias"]
         return self.op("DynamicQuantizeMatMul", states, matrix.T.astype(np.int8), scales, "", bias, domain=_FUSED)
 

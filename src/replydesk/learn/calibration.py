@@ -28,8 +28,7 @@ class Calibration(NamedTuple):
     def probabilities(self, outputs: Floats) -> Floats:
         of_confidence, of_output, constant = self.weights
         logits = of_confidence * _confidence(outputs) + of_output * outputs + constant
-        chances: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
-        return chances
+        return sigmoid(logits)
 
     @classmethod
     def fit(cls, outputs: Floats, truth: Floats) -> tuple[Self, float]:
@@ -50,3 +49,9 @@ class Calibration(NamedTuple):
         # In real mail a low output means that nothing fits: the bounds keep its weight.
         best = minimize(loss, _USUAL_WEIGHTS, jac=True, bounds=[(0, None), (0, None), (None, None)])
         return cls(best.x), float(best.fun)
+
+
+def sigmoid(logits: Floats) -> Floats:
+    """scipy has it too, but takes long to import."""
+    chances: Floats = 0.5 + 0.5 * np.tanh(logits / 2)
+    return chances

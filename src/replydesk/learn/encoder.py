@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -35,23 +36,10 @@ class Encoder:
     """Encodes each text alone. In a batch, int8 rounding would let one message sway another's score."""
 
     def __init__(self, folder: Path) -> None:
-        import onnxruntime
-        from tokenizers import Tokenizer
-
         self.version = folder.name
         self._expected: ContextVar[_Promised | None] = ContextVar("expected", default=None)
-        self._tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER))
-        self._tokenizer.no_padding()
+        self._tokenizer, self._session = open_tokenizer(folder), open_graph(folder)
         self._tokenizer.enable_truncation(_MOST_TOKENS)
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        self._session = onnxruntime.InferenceSession(
-            folder / models.GRAPH,
-            options,
-            ["CPUExecutionProvider"],
-            disabled_optimizers=["SkipLayerNormFusion"],  # The fused step is a third of the whole time.
-        )
         self._inputs = [each.name for each in self._session.get_inputs()]
         self._outputs = [self._session.get_outputs()[0].name]
         self.width = len(self.encode(""))
@@ -106,6 +94,33 @@ class Encoder:
             finally:
                 for future in futures:
                     future.cancel()
+
+
+def open_tokenizer(folder: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_file(str(folder / models.TOKENIZER))
+    tokenizer.no_padding()
+    return tokenizer
+
+
+def open_graph(folder: Path) -> Any:
+    """Each run takes one core. Several can be under way at once."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    return onnxruntime.InferenceSession(
+        folder / models.GRAPH,
+        options,
+        ["CPUExecutionProvider"],
+        disabled_optimizers=["SkipLayerNormFusion"],  # The fused step is a third of the whole time.
+    )
+
+
+def all_cores() -> ThreadPoolExecutor:
+    return _pool(_THREADS)
 
 
 def choose_model(setting: str, languages: Sequence[str]) -> str:

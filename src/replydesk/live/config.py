@@ -26,6 +26,11 @@ from replydesk.store.secret import Secret, in_desk_folder
 
 EventName = Literal["decided", "answered", "changed", "reply"]
 
+NO_ALERTS = (
+    "Alerts reach the log alone, so nobody is told when a message shows a risk to life or a safety hazard. "
+    "Name a mail address or a webhook under [alerts] in the channels."
+)
+
 
 def is_loopback(host: str) -> bool:
     with suppress(ValueError):
@@ -205,6 +210,10 @@ class Config(_Section):
     @property
     def has_mailbox(self) -> bool:
         return bool(self.imap or self.graph)
+
+    @property
+    def has_alerts(self) -> bool:
+        return bool(self.alerts.mail or self.alerts.webhook)
 
     @property
     def reply_webhook(self) -> Webhook | None:

@@ -13,7 +13,19 @@ from replydesk.live.erasure import Found
 from replydesk.live.office import Office
 from replydesk.store.forgetting import with_ids
 
-_ITEM_FIELDS = ("id", "medium", "sender", "subject", "text", "received", "state", "action", "answers", "team")
+_ITEM_FIELDS = (
+    "id",
+    "medium",
+    "sender",
+    "subject",
+    "text",
+    "received",
+    "state",
+    "action",
+    "answers",
+    "team",
+    "category",
+)
 _REPLY_FIELDS = ("id", "item_id", "origin", "recipient", "subject", "text", "state", "moment")
 _NOTE_FIELDS = ("item_id", "text", "moment")
 

@@ -51,6 +51,7 @@ def team_names(office: Office) -> list[str]:
     playbook = office.desk.playbook
     named = {each.team for each in list(office.desk.examples.values())}
     named |= {each.team for each in playbook.answers.values()} | playbook.teams.keys()
+    named |= {each.team for each in playbook.screen.values()}
     return sorted({present for name in named if name and (present := playbook.successor(name))})
 
 

@@ -10,8 +10,10 @@ from replydesk.live.letters import reply_address
 from replydesk.live.notices import announce
 from replydesk.live.office import Office
 from replydesk.live.outbox import cancel, enqueue
+from replydesk.live.screening import priority_of
 from replydesk.live.sms import has_opted_out
 from replydesk.records import Attachment, Example
+from replydesk.records.flags import NEVER_LAXER
 from replydesk.store.models import Item, Mode, Reply
 from replydesk.store.models.items import Medium, Way
 
@@ -49,6 +51,29 @@ def give_verdict(office: Office, item: Item, right: bool) -> None:
             item.change(audit=Item.Audit.WRONG, answers=[], is_labelled=False)
         else:
             item.change(audit=Item.Audit.WRONG)
+
+
+def mark(office: Office, item: Item, needs_person: bool) -> None:
+    """Say that it needed a person, or that it was routine. One that the desk alone has answered is opened again."""
+    with changing(office, item):
+        if needs_person:
+            withdraw_automatic(office, item, "a person said that it needs one")
+            item.refresh_from_db()
+        if item.state == Item.State.NEW or (needs_person and _is_leaving_by_itself(item)):
+            raise ConflictError("The desk is still at work on this message. Try again in a moment.")
+        office.desk.mark(message_of(office, item), needs_person)
+        if not needs_person:
+            kept = [each for each in item.flags if each.category in NEVER_LAXER]
+            priority = priority_of(kept, Item.Priority.HIGH if item.problem else Item.Priority.NORMAL)
+            item.change(needs_person=False, priority=priority)
+            return
+        is_left_to_desk = item.action == "send" and not item.replies.exclude(origin=Reply.Origin.DESK).exists()
+        state = Item.State.OPEN if is_left_to_desk and not item.needs_person else item.state
+        item.change(needs_person=True, priority=priority_of(item.flags, Item.Priority.GRAVE), state=state)
+
+
+def _is_leaving_by_itself(item: Item) -> bool:
+    return item.replies.filter(origin=Reply.Origin.DESK, state=Reply.State.SENDING).exists()
 
 
 def set_state(office: Office, item: Item, state: Item.State) -> None:

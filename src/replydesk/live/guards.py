@@ -148,6 +148,10 @@ def _follow_up(case: Delivery) -> str | None:
     return None
 
 
+def _grave(case: Delivery) -> str | None:
+    return "this sender has written of a grave matter" if case.precedents.has_grave_beside(case.item) else None
+
+
 def _opt_out(case: Delivery) -> str | None:
     is_unwanted = case.item.medium == Medium.SMS and has_opted_out(case.office.client, case.item.sender)
     return "the sender wants no more SMS" if is_unwanted else None
@@ -206,7 +210,7 @@ HEADER_GUARDS: dict[str, Guard] = {
 }
 """These need no lock, since nothing that the desk does meanwhile changes what they say."""
 
-HISTORY_GUARDS: dict[str, Guard] = {"thread": _thread, "follow-up": _follow_up, "opt-out": _opt_out}
+HISTORY_GUARDS: dict[str, Guard] = {"thread": _thread, "follow-up": _follow_up, "grave": _grave, "opt-out": _opt_out}
 
 MESSAGE_GUARDS = HEADER_GUARDS | HISTORY_GUARDS
 """What these hold would never be sent, so it is no evidence for the promise."""

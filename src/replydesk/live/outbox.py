@@ -136,7 +136,7 @@ def give_up(office: Office, reply: Reply, state: Reply.State, why: str) -> None:
     reply.state, reply.problem = state, why
     reply.save(update_fields=["state", "problem"])
     if item := reply.item:
-        item.change(state=Item.State.OPEN, priority="high", problem=why)
+        item.change(state=Item.State.OPEN, priority=min(item.priority, Item.Priority.HIGH), problem=why)
         announce(office, item, "changed")
 
 

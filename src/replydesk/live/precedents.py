@@ -38,6 +38,18 @@ class Precedents:
         self.answered_threads = set(answered.values_list("thread", flat=True))
         known = client.items.filter(message_id__in=set(filter(None, parents)))
         self.parents = set(known.values_list("message_id", flat=True))
+        grave = client.items.filter(priority__lt=Item.Priority.HIGH).exclude(state=Item.State.CLOSED)
+        self._grave: defaultdict[str, set[int]] = defaultdict(set)
+        """The ids of the grave items that are not closed, by thread and by correspondent."""
+        for item in grave.only("client", "sender", "thread"):
+            self.add_grave(item)
+
+    def add_grave(self, item: Item) -> None:
+        for name in _names(item):
+            self._grave[name].add(item.id)
+
+    def has_grave_beside(self, item: Item) -> bool:
+        return any(self._grave[name] - {item.id} for name in _names(item))
 
     def add(self, reply: Reply) -> None:
         """An automatic reply that is yet to be stored. The rest of the batch sees it."""
@@ -62,3 +74,7 @@ class Precedents:
         for replies in (self.in_thread[reply.thread], self.to[reply.correspondent]):
             if reply not in replies:
                 replies.append(reply)
+
+
+def _names(item: Item) -> list[str]:
+    return list(filter(None, [item.thread, correspondent(item.sender)]))

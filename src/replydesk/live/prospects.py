@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
 
-from replydesk.decide.desk import Considered
+from replydesk.decide.staff import Considered
 from replydesk.live.arrivals import header_of
 from replydesk.live.guards import HEADER_GUARDS, Delivery, holds
 from replydesk.live.office import Office

@@ -39,7 +39,7 @@ class Queue(BaseModel, frozen=True):
             return ["-id"]
         if self.has_states and self.state == "closed":
             return ["-received", "-id"]
-        return ["priority", "received", "id"]  # "high" sorts before "normal".
+        return ["priority", "received", "id"]
 
 
 class Queues:

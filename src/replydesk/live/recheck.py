@@ -65,7 +65,10 @@ def second_thoughts(office: Office, reply: Reply, item: Item, rechecks: Rechecks
     decision = office.desk.conclude(prospect.considered, office.now())
     if decision.action != "send" or automatic_text(office, item, decision) != reply.text:
         reasons.append("recheck: the desk would no longer send this reply")
-    if office.client.items.filter(thread=item.thread, id__gt=item.id).exclude(action="ignore").exists():
+    later = office.client.items.filter(id__gt=item.id).exclude(action="ignore")
+    # "Please ignore my last mail" may come in a new thread.
+    flagged = later.filter(sender=item.sender, category__isnull=False).exclude(sender="")
+    if later.filter(thread=item.thread).exists() or flagged.exists():
         reasons.append("recheck: the customer has written again")
     if not reasons and not _has_seen_sent(office, reply):
         reasons.append("recheck: the mailbox's Sent folder could not be read")

@@ -26,7 +26,7 @@ def suggest(office: Office, typed: str, languages: Sequence[str]) -> list[Sugges
     """`languages` are those that the customer is known to read, best first."""
     if len(typed) > _LONGEST_QUESTION or len(typed.split()) < _FEWEST_WORDS:
         return []
-    likely = [each.id for each in office.desk.glance(typed) if each.score >= LIKELY_ENOUGH]
+    likely = [each.id for each in office.desk.glance(typed, screened=True) if each.score >= LIKELY_ENOUGH]
     readable = _readable(office, typed, languages)
     return [found for id_ in likely if (found := _shown(office, id_, readable))][:_MOST_SHOWN]
 

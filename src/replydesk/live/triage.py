@@ -17,6 +17,7 @@ from replydesk.live.notices import announce
 from replydesk.live.office import Office
 from replydesk.live.outbox import due_moment, give_up, store_replies, write_reply
 from replydesk.live.prospects import Forethought, Prospect, automatic_text, prospects_of
+from replydesk.live.screening import priority_of
 from replydesk.live.sms import note_wish
 from replydesk.records import Decision
 from replydesk.store.models import Item, Mode, Reply
@@ -72,7 +73,8 @@ def _set_aside(office: Office, item_id: int, why: str) -> None:
     with office.quick_transaction():
         if item := new_items(office).filter(id=item_id).first():
             log.error("Item %d of %s is set aside: %s", item.id, office.client.name, why)
-            item.change(state=Item.State.OPEN, action="route", priority="high", problem=why, mode=office.switches.mode)
+            mode, priority = office.switches.mode, Item.Priority.HIGH
+            item.change(state=Item.State.OPEN, action="route", priority=priority, problem=why, mode=mode)
             announce(office, item, "decided")
 
 
@@ -130,6 +132,10 @@ def _decide(office: Office, prospect: Prospect) -> list[str]:
         held += holds(REPLY_GUARDS, case)
         action = "draft" if held else "send"
     fields = _recorded(item, decision, action, held, case.switches.mode)
+    if any(each.raises_alert for each in decision.flags) and not item.answered:
+        fields["alert_due"] = office.now()
+    if any(each.goes_first for each in decision.flags):
+        case.precedents.add_grave(item)
     if action == "send":
         reply = prospect.reply or write_reply(office, item, case.recipient, case.text, case.answers)
         reply.moment = due_moment(office)
@@ -147,7 +153,8 @@ def _recorded(item: Item, decision: Decision, action: str, held: list[str], mode
         "action": action,
         "kind": decision.kind,
         "language": decision.language or "",
-        "priority": decision.priority,
+        "priority": priority_of(decision.flags, decision.priority),
+        "category": decision.flags[0].category if decision.flags else None,
         "answers": item.answers if item.is_labelled else [] if action == "ignore" else decision.answers,
         "team": item.team or decision.team or "",
         "audit": Item.Audit.DUE if decision.audit else "",

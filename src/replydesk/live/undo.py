@@ -12,7 +12,18 @@ from replydesk.live.outbox import cancel
 from replydesk.store.models import Item, Reply, Step, User
 from replydesk.store.retraction import retract
 
-_FIELDS = ("state", "problem", "answers", "is_labelled", "team", "is_routed_by_hand", "assignee_id", "audit")
+_FIELDS = (
+    "state",
+    "problem",
+    "answers",
+    "is_labelled",
+    "team",
+    "is_routed_by_hand",
+    "assignee_id",
+    "audit",
+    "needs_person",
+    "priority",
+)
 _TOO_LATE, _TAKEN_BACK = "It is too late: the reply has left.", "it was taken back"
 _LONGEST_FIT = timedelta(minutes=10)
 

@@ -1,13 +1,16 @@
 """From a mail's body to the text that is judged."""
 
 import re
+from collections.abc import Iterable
+from itertools import filterfalse
 from typing import NamedTuple
 
 from replydesk.mail.history import split_history
 from replydesk.mail.introductions import Introduction
 from replydesk.mail.limits import MOST_BODY_CHARACTERS
+from replydesk.mail.lines import Lines
 from replydesk.mail.patterns import Phrases
-from replydesk.mail.signatures import without_signature
+from replydesk.mail.signatures import is_device_line, without_signature
 from replydesk.records.message import MOST_JUDGED_CHARACTERS
 
 _FORWARD_SUBJECT = Phrases(r"\W{0,3}<forward_prefix>\s?:")
@@ -19,6 +22,7 @@ _ENCRYPTED = re.compile(r"(?m)^-----BEGIN PGP MESSAGE-----")
 _DEBRIS = re.compile(r"[\ufffd\x01-\x08\x0e-\x1f\x80-\x9f]|[ÃÅÄÐÑ][\xa1-\xbf‡†ˆ‰ŒŸ]")
 _UNDECODED = re.compile(r"[A-Za-z0-9+/]+={0,2}")
 _MOST_DEBRIS = 0.02
+_LINES_TO_HISTORY = 6
 
 ENCRYPTED = "the message is encrypted"
 
@@ -42,6 +46,28 @@ def read_body(body: str, subject: str) -> Reading:
             inner = split_history(history)
             forwarded = _tidy(inner.own or split_history(inner.history).own)
     return Reading(text, forwarded, _problem(body, text + forwarded))
+
+
+def without_old_mail(body: str, subject: str) -> str:
+    """Only in a reply is quoted text certainly old. Elsewhere it may be the sender's own, or new to the desk.
+    Of all that is boilerplate, only "Sent from my phone" is as certain."""
+    text = body[:MOST_BODY_CHARACTERS]
+    if "\n" in text:
+        lines, (own, _, introduction) = Lines(text), split_history(text)
+        numbers: Iterable[int] = range(len(lines.plain))
+        if own and is_reply(subject) and not _is_forward(introduction, subject):
+            numbers = _unquoted(lines, introduction)
+        text = lines.text((number for number in numbers if not is_device_line(lines[number])), unmarked=True)
+    return _WRAPPED.sub(r"\1 ", text)
+
+
+def _unquoted(lines: Lines, introduction: Introduction | None) -> Iterable[int]:
+    """The introduction's first line stays, since some programs put it on the sender's last. Below a history that
+    is marked, the sender may write again."""
+    end = len(lines.plain)
+    if introduction and not any(map(lines.is_marked, lines.following(introduction.end, _LINES_TO_HISTORY)[:1])):
+        end = introduction.start + 1
+    return filterfalse(lines.is_marked, range(end))
 
 
 def _is_forward(introduction: Introduction | None, subject: str) -> bool:

@@ -42,11 +42,11 @@ def _says_something(text: str) -> bool:
 
 
 def _trim_end(lines: list[str]) -> None:
-    while len(lines) > 1 and (RULE.match(lines[-1]) or _is_device_line(lines[-1])):
+    while len(lines) > 1 and (RULE.match(lines[-1]) or is_device_line(lines[-1])):
         lines.pop()
 
 
-def _is_device_line(line: str) -> bool:
+def is_device_line(line: str) -> bool:
     """Such as "Sent from my iPhone", but not a sentence that begins so."""
     found = _DEVICE_LINE.match(line[:150].strip().lower())
     words = found[1].split() if found else []

@@ -18,7 +18,7 @@ def admin_matters(before: Playbook, after: Playbook) -> Iterator[str]:
                 yield f"change {id_}, which is sent by pattern"
             for name in sorted(concepts & before.linker.concepts_in(answer.patterns)):
                 yield f"change ${name}, since {id_} uses it and is sent by pattern"
-    if before.always_ask_in_force != after.always_ask_in_force:
+    if before.always_ask_in_force != after.always_ask_in_force or before.screen != after.screen:
         yield "change what always goes to a person"
     for name in sorted(concepts & before.linker.concepts_in(filter(None, before.always_ask_in_force.values()))):
         yield f"change ${name}, since it tells what always goes to a person"

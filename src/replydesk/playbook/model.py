@@ -1,6 +1,6 @@
 """Answers and the wording around them. These records are never changed in place."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -12,8 +12,12 @@ from replydesk.errors import DeskError
 from replydesk.files import read_toml
 from replydesk.patterns import Linker, linker_for
 from replydesk.patterns.syntax import NAME
-from replydesk.records import NONE, digest
+from replydesk.records import NONE, Flag, digest
+from replydesk.records.flags import CATEGORIES, GRAVE_CATEGORIES, MARKED
 from replydesk.text.language import language_code
+from replydesk.text.words import words
+
+CATEGORY_NAME = r"\w[\w -]{0,39}"
 
 
 def answer_id(name: str) -> str:
@@ -25,6 +29,7 @@ def answer_id(name: str) -> str:
 AnswerId = Annotated[str, AfterValidator(answer_id)]
 LanguageCode = Annotated[str, AfterValidator(language_code)]
 TeamName = Annotated[str, Field(min_length=1)]
+CategoryName = Annotated[str, Field(pattern=f"^{CATEGORY_NAME}$")]
 ConceptName = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
@@ -104,6 +109,18 @@ class Team(_Record):
     removed: bool = False
 
 
+class Category(_Record):
+    """What an admin sets for one of the screen's categories, built in or the organisation's own."""
+
+    team: TeamName | None = None
+    answer: AnswerId | None = None
+    """Drafted for such mail, and never sent by itself to any."""
+    examples: tuple[str, ...] = ()
+    """A sentence that says much the same as one of these raises the category."""
+    grave: bool = False
+    """For an own category."""
+
+
 class Wording(_Record):
     """The sentences around the answers in a reply. An empty one takes the built-in wording."""
 
@@ -118,6 +135,8 @@ class Playbook(_Record):
     wording: dict[LanguageCode, Wording] = {}
     always_ask: dict[str, str] = {}
     """Patterns that bar all sending, by name. One replaces the built-in of its name; an empty one removes it."""
+    screen: dict[CategoryName, Category] = {}
+    """An entry replaces the one of its name; an empty one removes it."""
     concepts: dict[ConceptName, str] = {}
     stems: dict[LanguageCode, dict[str, str]] = {}
     """The organisation's own entries in the dictionary: each form with its stem."""
@@ -133,6 +152,17 @@ class Playbook(_Record):
     @classmethod
     def _in_lower_case(cls, tables: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
         return {code: {form.lower(): meant.lower() for form, meant in own.items()} for code, own in tables.items()}
+
+    @field_validator("screen")
+    @classmethod
+    def _can_be_raised(cls, categories: dict[str, Category]) -> dict[str, Category]:
+        for name, category in categories.items():
+            is_built_in = name in CATEGORIES or name == MARKED
+            if not is_built_in and category != Category() and not any(map(words, category.examples)):
+                raise ValueError(f"{name} needs examples, since it is none of {', '.join(CATEGORIES)}")
+            if is_built_in and category.grave and name not in GRAVE_CATEGORIES:
+                raise ValueError(f"{name} is built in, and cannot be made grave")
+        return categories
 
     @model_validator(mode="after")
     def _is_sound(self) -> Self:
@@ -150,6 +180,14 @@ class Playbook(_Record):
     @property
     def always_ask_in_force(self) -> dict[str, str]:
         return _built_in_always_ask() | self.always_ask
+
+    @property
+    def category_answers(self) -> set[str]:
+        return {each.answer for each in self.screen.values() if each.answer}
+
+    def categories_of(self, flags: Iterable[Flag]) -> list[Category]:
+        """What is set for these flags. A mere suspicion changes neither the team nor the draft."""
+        return [self.screen[each.category] for each in flags if each.category in self.screen and not each.is_doubtful]
 
     def patterns(self) -> Iterator[str]:
         yield from filter(None, self.always_ask_in_force.values())
@@ -188,6 +226,7 @@ class Playbook(_Record):
             languages=tuple(dict.fromkeys(self.languages + other.languages)),
             wording=self.wording | other.wording,
             always_ask={name: text for name, text in asks if text != _built_in_always_ask().get(name, "")},
+            screen={name: each for name, each in (self.screen | other.screen).items() if each != Category()},
             concepts=self.concepts | other.concepts,
             stems=self.stems | other.stems,
             abbreviations=self.abbreviations | other.abbreviations,

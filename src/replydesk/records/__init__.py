@@ -13,6 +13,7 @@ from replydesk.records.decision import (
     TeamGuess,
     TemplateMatch,
 )
+from replydesk.records.flags import Flag
 from replydesk.records.message import NONE, Attachment, Example, FaqEntry, Kind, Message, Remark, answer_labels, digest
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Evidence",
     "Example",
     "FaqEntry",
+    "Flag",
     "Inquiry",
     "Kind",
     "Message",

@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from replydesk.records.flags import Flag
 from replydesk.records.message import Attachment, Kind
 
 Action = Literal["send", "draft", "route", "ignore"]
@@ -99,6 +100,8 @@ class Decision:
     teams: list[TeamGuess]
     needs_sorting: bool
     priority: Literal["normal", "high"] = "normal"
+    flags: list[Flag] = field(default_factory=list)
+    """What the screen found, gravest first. A flag that verdicts have settled holds nothing, and gives no reason."""
     acts: list[str] = field(default_factory=list)
     attachments: list[Attachment]
     reasons: list[str]

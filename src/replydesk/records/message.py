@@ -69,6 +69,11 @@ class Message:
         parts = ("" if self.is_reply else self.subject, self.text, self.forwarded)
         return "\n".join(filter(None, parts))[:MOST_JUDGED_CHARACTERS]
 
+    @property
+    def is_from_machine(self) -> bool:
+        """Beyond doubt. Bulk mail and spam may yet be a customer's."""
+        return self.kind in ("bounce", "auto-reply", "report") and not self.kind_is_doubtful
+
     def without_files(self) -> "Message":
         """With its attachments only listed, so that many messages fit in memory."""
         if not self.attachments:
@@ -85,6 +90,8 @@ class Example:
     acts: tuple[str, ...] | None = None
     reply: str = ""
     """What the team answered, where a table says so."""
+    needs_person: bool | None = None
+    """False for routine mail, and None when nobody has said."""
 
     def without_files(self) -> "Example":
         return replace(self, message=self.message.without_files()) if self.message.attachments else self
@@ -97,6 +104,7 @@ class Example:
             self.team or earlier.team,
             earlier.acts if self.acts is None else self.acts,
             self.reply or earlier.reply,
+            earlier.needs_person if self.needs_person is None else self.needs_person,
         )
 
 

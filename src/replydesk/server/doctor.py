@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from replydesk.channels.checks import Check, Finding, checks_of
+from replydesk.live.config import NO_ALERTS
 from replydesk.live.office import Office
 from replydesk.live.troubles import troubles
 from replydesk.store.models import Mode
@@ -12,6 +13,7 @@ _RECENT, _FEWEST = 500, 10
 _REMEDIES = {
     "person": "If it comes through a group or forwarder of yours, list that under forwarders in the settings.",
     "forward": "If a web form of yours writes it, list the form under [forms].",
+    "screen": "Mark the mail that was routine, and give verdicts on the audits, so that answers earn their credit.",
     "always-ask": "Look at the patterns under always_ask with: replydesk patterns explain.",
     "answer": "Add answers or examples for the most frequent questions.",
     "expired": "Bring those answers up to date, and move their expiry date.",
@@ -41,14 +43,15 @@ def check_connections(office: Office, create_folders: bool = False) -> Iterator[
 
 def examine(office: Office) -> Iterator[Finding]:
     yield from Check("model", office.desk.prepare).run()
+    yield from Check("screen", office.desk.check_screen).run()
     yield from check_connections(office)
     config = office.config
     if office.switches.mode == Mode.AUTO and config.has_mailbox and not config.can_send("mail"):
         yield Finding("smtp", False, "The desk is in auto mode, but cannot send mail. Add [smtp] to the channels.")
     if config.contact_form.enabled and not config.can_send("mail"):
         yield Finding("contact form", False, "Nobody can reply to it from the pages. Add [smtp] to the channels.")
-    if config.addresses and not (config.alerts.mail or config.alerts.webhook):
-        yield Finding("alerts", False, "They reach the log alone. Name a mail address or a webhook under [alerts].")
+    if (config.addresses or office.switches.mode == Mode.AUTO) and not config.has_alerts:
+        yield Finding("alerts", False, NO_ALERTS)
     for text in troubles(office).values():
         yield Finding("trouble", False, text)
     yield from _strictest_guards(office)

@@ -22,12 +22,12 @@ from replydesk.live.leases import LEASE
 from replydesk.live.office import Office
 from replydesk.live.outbox import settle_interrupted
 from replydesk.live.retention import apply_retention
-from replydesk.server.alerts import raise_alerts
+from replydesk.server.alerts import raise_alerts, raise_urgent_alerts
 from replydesk.server.logs import safe_text
 from replydesk.server.steps import Steps
 from replydesk.store.locks import sole
 
-_FIRST_PAUSE, _LONGEST_PAUSE, _SHORT_PAUSE = 0.5, 60, 3
+_FIRST_PAUSE, _LONGEST_PAUSE, _URGENT_PAUSE, _SHORT_PAUSE = 0.5, 60, 15, 3
 _PULSE_EVERY = timedelta(minutes=1)
 _BEAT_SECONDS, _LAST_ROUND_SECONDS = 2, 30
 
@@ -150,7 +150,9 @@ def report_failure(office: Office, part: str, error: Exception) -> None:
 def jobs_of(steps: Steps) -> list[Job]:
     config, shared = steps.office.config, {"deciding": _deciding, "sending": _sending, "watching": _watching}
     jobs = [Job(part, partial(rounds, steps), longest_pause=_SHORT_PAUSE) for part, rounds in shared.items()]
+    jobs.append(Job("screen", every(60, lambda office: office.desk.check_screen())))
     jobs.append(_once("alerts", every(60, raise_alerts)))
+    jobs.append(_once("urgent", every(0.5, raise_urgent_alerts))._replace(longest_pause=_URGENT_PAUSE))
     if config.has_mailbox:
         jobs.append(_once("mailbox", _mailbox, keeps_own_pulse=True))
     if server := config.smtp:  # So that a dead login shows before a reply needs it.

@@ -38,5 +38,6 @@ def _row(example: Example) -> dict[str, str]:
         "date": message.date.isoformat() if message.date else None,
         "thread": message.thread,
         "reply": example.reply,
+        "needs person": {True: "yes", False: "no", None: None}[example.needs_person],
     }
     return {"id": message.id, "text": message.body} | {role: value for role, value in optional.items() if value}

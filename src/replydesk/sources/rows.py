@@ -13,6 +13,7 @@ from replydesk.text.language import language_code
 from replydesk.text.words import question_key, words
 
 _WORDS_IN_AN_ID = 6
+_YES_OR_NO = {"": None} | dict.fromkeys(("yes", "true", "1"), True) | dict.fromkeys(("no", "false", "0"), False)
 
 
 def read_rows(
@@ -56,7 +57,9 @@ def _example(row: Row, forwarders: Collection[str], with_labels: bool) -> Exampl
         return Example(message)
     team = None if cell("team").lower() in ("", NONE) else cell("team")
     answers, acts = answer_labels([cell("label")]), answer_labels(re.split("[,;]", cell("acts")))
-    return Example(message, answers, team, acts, clean_text(cell("reply")))
+    if (said := cell("needs person").lower()) not in _YES_OR_NO:
+        raise DeskError(f'"needs person" is yes, no or empty, not "{said}".')
+    return Example(message, answers, team, acts, clean_text(cell("reply")), _YES_OR_NO[said])
 
 
 def _entries(row: Row) -> Iterator[FaqEntry | Remark]:

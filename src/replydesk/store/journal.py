@@ -91,6 +91,7 @@ def _to_row(event: Event, **place: int) -> models.Event:
                 team=event.team,
                 acts=event.acts,
                 reply=event.reply,
+                needs_person=event.needs_person,
                 **{name: getattr(message, name) for name in _MESSAGE_FIELDS},
                 **place,
             )
@@ -111,7 +112,7 @@ def _from_row(table: type[models.Event], row: dict[str, Any]) -> Event:
             return PlaybookVersion(playbook, row["note"], row["author"], row["wording_only"])
         case models.Example:
             answers, acts = (None if row[name] is None else tuple(row[name]) for name in ("answers", "acts"))
-            return Example(_message_from(row), answers, row["team"], acts, row["reply"])
+            return Example(_message_from(row), answers, row["team"], acts, row["reply"], row["needs_person"])
         case models.Arrival:
             audit = _AUDIT.validate_python(row["audit"])
             return Arrival(row["key"], tuple(row["answers"]), tuple(row["subjects"]), audit)

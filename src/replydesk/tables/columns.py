@@ -20,6 +20,7 @@ _OF_MESSAGES = _SHARED | {
     "date": "date, received, created, created at, timestamp",
     "thread": "thread, thread id, conversation id",
     "acts": "acts",
+    "needs person": "needs person",
     "reply": "reply, response, reply text, agent reply, agent response",
 }
 _OF_FAQS = _SHARED | {

@@ -14,6 +14,7 @@ _WORD = re.compile(f"[^\\W_{_IDEOGRAPHS}](?:[^\\W_{_IDEOGRAPHS}]|[{_MARKS}]){{0,
 _ASCII_WORD = re.compile(r"[a-zA-Z0-9]{1,40}(?:'[tT]\b)?")
 _TELLING_SIGNS = re.compile(r"(?<=\w)[+#]+|\d[.,]\d|[$€£%]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060\ufeff]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _APOSTROPHE = re.compile("[’´`]")
 
 
@@ -22,6 +23,10 @@ def normalise(text: str) -> str:
     if text.isascii():
         return text.replace("`", "'")
     return unicodedata.normalize("NFKC", _APOSTROPHE.sub("'", _INVISIBLE.sub("", text)))
+
+
+def without_accents(text: str) -> str:
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", text))
 
 
 def tokens(normalised: str) -> list[str]:

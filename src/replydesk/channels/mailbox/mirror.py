@@ -87,4 +87,5 @@ class Mirror:
 
 
 def _labels(item: Item) -> list[str]:
-    return list(filter(None, (item.team, *item.answers, "audit" if item.audit == Item.Audit.DUE else "")))
+    audit, grave = "audit" * (item.audit == Item.Audit.DUE), "needs a person" * item.is_grave
+    return list(filter(None, (item.team, *item.answers, audit, grave)))

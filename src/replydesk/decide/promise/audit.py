@@ -24,6 +24,8 @@ class Claim:
     already_learned: bool = False
     stated_precisions: tuple[float, ...] = ()
     """One for each subject, where an admin lets templates send without proof."""
+    flagged: tuple[str, ...] = ()
+    """More subjects: each answer, with each category that the screen found."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -41,6 +43,8 @@ class Audit:
     least_probability: float
     """The lowest chance of being drawn that any message had at the time."""
     due: datetime
+    only_for_credit: bool = False
+    """The message was held for its flags, so the verdict says nothing of the mail that is sent."""
 
     @property
     def weight(self) -> float:

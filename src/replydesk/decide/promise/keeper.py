@@ -53,6 +53,7 @@ class _Draw(NamedTuple):
     least_probability: float
     subjects: tuple[str, ...] = ()
     pooled: bool = False
+    only_for_credit: bool = False
 
 
 class Promise:
@@ -71,6 +72,8 @@ class Promise:
         first = not claim.already_learned and self._audited_marks.isdisjoint(claim.marks)
         rule = self._by_statement if claim.stated_precisions else self._by_proof
         ruling, draw = rule(claim, Ruling(is_repeat=not first, is_refuted=refuted), now)
+        if claim.flagged:
+            ruling, draw = self._by_credit(claim, ruling, draw, now)
         if self._is_open(key):  # The same message again: it stays with the person who has it.
             return ruling._replace(audit=self._ledger.audits[self._audited[key][0]])
         if not may_draw or self._draw(key) >= draw.probability:
@@ -108,13 +111,26 @@ class Promise:
         rate = max(self.terms.audit_rate, _RAISED_AUDIT_RATE * is_wary) if sendable else float(not ruling.is_repeat)
         return ruling._replace(under_stated=under, sendable=sendable), _Draw(rate, rate)
 
+    def _by_credit(self, claim: Claim, ruling: Ruling, draw: _Draw, now: datetime) -> tuple[Ruling, _Draw]:
+        """Flagged mail stays out of the pool, and of its answers' own records, until it may be sent like the rest."""
+        if lacking := {subject: count for subject in claim.flagged if (count := self.lacking(subject, now))}:
+            tally = self._ledger.tally(now)
+            counts = bool(claim.stated_precisions) or claim.score >= (tally.threshold or tally.usual_threshold)
+            ruling = ruling._replace(sendable=False, lacking=lacking)
+            return ruling, _Draw(float(counts and not ruling.is_repeat), 1, tuple(lacking), only_for_credit=True)
+        if not ruling.sendable:
+            return ruling, draw
+        is_new = min(self._ledger.tally(now).credit[subject] for subject in claim.flagged) < 2 * CONFIRMATIONS
+        probability = max(draw.probability, _RAISED_AUDIT_RATE * is_new)
+        return ruling, draw._replace(probability=probability, subjects=(*draw.subjects, *claim.flagged))
+
     def record(self, key: str, subjects: tuple[str, ...], audit: Audit | None) -> None:
         self._traffic.add(subjects)
         if audit and not self._is_open(key):
             number = self._ledger.add(audit)
             self._audited[key] = number, subjects
             self._audited_marks.update(audit.marks)
-            for subject in subjects:
+            for subject in () if audit.only_for_credit else subjects:
                 self._audits_of.setdefault(subject, []).append(number)
 
     def resolve(self, key: str, right: bool) -> None:

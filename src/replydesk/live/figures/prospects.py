@@ -36,6 +36,8 @@ def _judged(office: Office, switches: Client, review: Review, id_: str) -> tuple
     answer = review.playbook.answers[id_]
     if answer.is_expired(office.now().date()):
         return "Expired", f"It needs a new expiry date: its texts were good until {answer.expires}."
+    if id_ in review.playbook.category_answers:
+        return "Draft only", "It is the draft for one of the screen's categories, so it is never sent by itself."
     if answer.sending == "draft":
         return "Draft only", "It needs to be set to “Automatic once proved”. Until then, agents get it as a draft."
     gaps = {language: _gaps(office, review, id_, language) for language in review.languages}

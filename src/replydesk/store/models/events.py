@@ -46,6 +46,7 @@ class Example(Event):
     team = models.TextField(null=True)
     acts = models.JSONField(null=True)
     reply = models.TextField(blank=True, default="")
+    needs_person = models.BooleanField(null=True)
 
 
 class Arrival(Event):

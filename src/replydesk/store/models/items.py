@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db import models
 
+from replydesk.records import Flag
 from replydesk.store.models.client import Client, Mode
 from replydesk.store.models.outcomes import OUTCOMES, Outcome
 
@@ -40,6 +41,14 @@ class Item(models.Model):
         DUE = "due"
         RIGHT = "right"
         WRONG = "wrong"
+
+    class Priority(models.TextChoices):
+        """Queues sort by these values, which therefore stand in alphabetical order."""
+
+        ALERT = "alert"
+        GRAVE = "grave"
+        HIGH = "high"
+        NORMAL = "normal"
 
     id = models.BigAutoField(primary_key=True)
     client = models.ForeignKey(Client, models.PROTECT, related_name="items", db_index=False)
@@ -77,6 +86,9 @@ class Item(models.Model):
     assignee = models.ForeignKey("User", models.SET_NULL, null=True, related_name="items", db_index=False)
     audit = models.CharField(max_length=8, choices=Audit, blank=True)
     answered = models.DateTimeField(null=True, help_text="When the first reply left.")
+    category = models.TextField(null=True, help_text="That of the screen's first flag.")
+    needs_person = models.BooleanField(null=True, help_text="As a person has said. False is routine.")
+    alert_due = models.DateTimeField(null=True, help_text="Since when, until the alert has been raised.")
 
     day = Outcome(null=True)
     wait = Outcome(null=True)
@@ -101,6 +113,10 @@ class Item(models.Model):
             models.Index(fields=["client", "received"], name="item_received"),
             models.Index(fields=["client", "channel", "received"], name="item_channel"),
             models.Index(fields=["client", *OUTCOMES, "action", "mode"], name="item_outcome"),
+            models.Index(fields=["client", "category", "day"], name="item_category"),
+            models.Index(fields=["client", "needs_person", "day"], name="item_needs_person"),
+            models.Index(fields=["client", "state"], name="item_grave", condition=models.Q(priority__lt="high")),
+            models.Index(fields=["client", "id"], name="item_alert_due", condition=models.Q(alert_due__isnull=False)),
             models.Index(fields=["client", "id"], name="item_unmirrored", condition=models.Q(is_mirrored=False)),
         ]
 
@@ -111,6 +127,14 @@ class Item(models.Model):
             return []
         own = [] if self.decision["action"] == "send" else self.decision["reasons"]
         return [each for each in own if not _IN_ORDER.match(each)] + list(self.holds)
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [Flag(**each) for each in (self.decision or {}).get("flags", ())]
+
+    @property
+    def is_grave(self) -> bool:
+        return self.priority < Item.Priority.HIGH
 
     def change(self, **fields: Any) -> None:
         """Call this in a transaction in which the item was read."""

@@ -2,15 +2,15 @@
 
 import re
 import tomllib
-import unicodedata
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator
 
+from replydesk.text.words import without_accents
+
 _LANGUAGES = Path(__file__).parent.with_name("languages")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _REPEATS = re.compile(r"(.)(?=\1)")
 _SHORTEST_ROOT = 3
 
@@ -49,13 +49,13 @@ class Profile(BaseModel, frozen=True, extra="forbid"):
 
     def stripped(self, word: str) -> set[str]:
         """How people write a word on a keyboard that lacks its letters: "fuer" and "fur"."""
-        return {word} if word.isascii() else {_without_accents(word.translate(table)) for table in self._keyboards}
+        return {word} if word.isascii() else {without_accents(word.translate(table)) for table in self._keyboards}
 
     def skeleton(self, word: str) -> str:
         """What is left of a word without the two things most often got wrong: diacritics and double letters."""
         for letter, spellings in self.spellings.items():
             word = word.replace(letter, spellings[0]).replace(spellings[0], spellings[-1])
-        return _REPEATS.sub("", _without_accents(word))
+        return _REPEATS.sub("", without_accents(word))
 
     @cached_property
     def _keyboards(self) -> list[dict[int, str]]:
@@ -63,10 +63,6 @@ class Profile(BaseModel, frozen=True, extra="forbid"):
 
     def __hash__(self) -> int:
         return hash(self.dictionary)  # The tables cannot be hashed.
-
-
-def _without_accents(word: str) -> str:
-    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word))
 
 
 @cache

@@ -6,7 +6,7 @@ from ninja import Path, Router
 from pydantic import ConfigDict, Field, model_validator
 
 from replydesk.channels.payloads import StoredMessage, stored_message
-from replydesk.live.feedback import correct, give_verdict, send_reply, set_state
+from replydesk.live.feedback import correct, give_verdict, mark, send_reply, set_state
 from replydesk.live.office import Office
 from replydesk.live.sent_elsewhere import take_sent_text
 from replydesk.store.models import Item
@@ -26,6 +26,7 @@ class Feedback(Body):
     answers: list[str] | None = Field(default=None, description="The right ones. Empty if no standard answer fits.")
     team: Name | None = None
     verdict: Literal["right", "wrong"] | None = Field(default=None, description="On the answers of an audit.")
+    needs_person: bool | None = Field(default=None, description="It needed a person. False if it was routine.")
     state: Literal["open", "waiting", "closed"] | None = None
     reply: Text | None = Field(default=None, description="A person's reply, for the desk to deliver.")
     replies_seen: int = Field(default=0, ge=0, description="How many waiting or sent replies its writer knew of.")
@@ -35,7 +36,7 @@ class Feedback(Body):
     @model_validator(mode="after")
     def _is_clear(self) -> Self:
         if not self.model_dump(exclude={"replies_seen", "author"}, exclude_none=True):
-            raise ValueError("give answers, team, verdict, state, reply or sent")
+            raise ValueError("give answers, team, verdict, needs_person, state, reply or sent")
         if self.reply is not None and self.sent is not None:
             raise ValueError("give reply or sent, not both")
         if self.verdict and (self.team or (self.verdict == "right" and self.answers is not None)):
@@ -59,6 +60,8 @@ def give_feedback(request: Request, id: Path[Id], body: Feedback) -> StoredMessa
 
 def _apply(office: Office, item: Item, feedback: Feedback, author: str) -> None:
     state = Item.State(feedback.state or Item.State.CLOSED)
+    if feedback.needs_person is not None:
+        mark(office, item, feedback.needs_person)
     if feedback.verdict:
         give_verdict(office, item, feedback.verdict == "right")
     if feedback.reply is not None:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from replydesk.web.pages.admin import channels, log, privacy, settings, teams, tokens, users
+from replydesk.web.pages.admin import channels, log, privacy, screen, settings, teams, tokens, users
 
 urlpatterns = [
     path("admin", users.users, name="admin"),
@@ -16,6 +16,9 @@ urlpatterns = [
     path("admin/team/rename", teams.rename, name="admin-rename"),
     path("admin/team/merge", teams.merge, name="admin-merge"),
     path("admin/team/remove", teams.remove, name="admin-remove"),
+    path("admin/screen", screen.categories, name="admin-screen"),
+    path("admin/category", screen.category, name="admin-category"),
+    path("admin/category/remove", screen.remove, name="admin-category-remove"),
     path("admin/channels", channels.channels, name="admin-channels"),
     path("admin/channels/<int:number>/test", channels.test, name="admin-test"),
     path("admin/settings", settings.settings, name="admin-settings"),

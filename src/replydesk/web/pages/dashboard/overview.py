@@ -13,6 +13,7 @@ from replydesk.live.figures.flow import Flow, deflections, disagreements
 from replydesk.live.figures.period import ENOUGH, Period, Share, day_name
 from replydesk.live.figures.precision import audited
 from replydesk.live.figures.prospects import ordered_answers, prospects
+from replydesk.live.figures.screening import flagged, marked
 from replydesk.report.axes import share_axis
 from replydesk.report.blocks import Line, LinePlot, Point
 from replydesk.report.page import render_plot
@@ -64,6 +65,8 @@ def _flow(request: PageRequest, period: Period) -> dict[str, Any]:
         "shadow": shadow,
         "differing": differing,
         "disagreements": disagreements(request.visitor.items, period)[: min(differing, _MESSAGES_SHOWN)],
+        "flagged": flagged(request.office.client, period),
+        "marked": marked(request.office.client, period),
         "deflected": deflections(request.office.client, period),
     }
 

@@ -19,6 +19,7 @@ urlpatterns = [
     path(f"{_MESSAGE}/send", acting.send, name="send"),
     path(f"{_MESSAGE}/pick", acting.pick, name="pick"),
     path(f"{_MESSAGE}/verdict", acting.judge, name="judge"),
+    path(f"{_MESSAGE}/mark", acting.mark_message, name="mark"),
     path(f"{_MESSAGE}/team", acting.reroute, name="reroute"),
     path(f"{_MESSAGE}/state", acting.change_state, name="state"),
     path(f"{_MESSAGE}/assign", acting.assign, name="assign"),

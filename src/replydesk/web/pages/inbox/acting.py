@@ -9,7 +9,7 @@ from replydesk.errors import DeskError
 from replydesk.live import handling
 from replydesk.live.conversation import files_by_key
 from replydesk.live.drafting import redraft, signature_for, undraft
-from replydesk.live.feedback import correct, give_verdict
+from replydesk.live.feedback import correct, give_verdict, mark
 from replydesk.live.letters import draft_text
 from replydesk.live.undo import recall, undo, undoable
 from replydesk.records import Attachment
@@ -21,6 +21,7 @@ from replydesk.web.pages.rendering import done, is_htmx, record, render
 from replydesk.web.pages.visitor import PageRequest
 
 _STATES = {"open": "Reopened the message", "waiting": "Set the message to waiting", "closed": "Closed the message"}
+_MARKS = {"yes": "Said that it needed a person", "no": "Said that it was routine"}
 _UNDID = "Undid the last step"
 _LONGEST_TEXT = 100_000
 
@@ -76,6 +77,18 @@ def judge(request: PageRequest, item_id: int) -> HttpResponse:
     if (new := draft_text(office, item) or "") == old:
         return _stay(request, place, item, what)
     return _stay(request, place, item, what, text=redraft(typed, old, new, signature_for(item, request.visitor.user)))
+
+
+@page(Role.AGENT, "POST")
+def mark_message(request: PageRequest, item_id: int) -> HttpResponse:
+    place, item = Place(request), request.visitor.item(item_id)
+    if (said := request.POST.get("needs_person", "")) not in _MARKS:
+        raise DeskError("Say whether the message needed a person or was routine.")
+    if item.needs_person == (said == "yes"):  # A second press must not take the place of the step to undo.
+        return _stay(request, place, item, _MARKS[said], "")
+    with undoable(request.office, item, request.visitor.user):
+        mark(request.office, item, said == "yes")
+    return _stay(request, place, item, _MARKS[said])
 
 
 @page(Role.AGENT, "POST")

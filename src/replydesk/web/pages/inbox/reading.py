@@ -13,6 +13,8 @@ from replydesk.live.letters import reply_address
 from replydesk.live.queues import PAGE_SIZE
 from replydesk.live.reasons import reasons_for
 from replydesk.live.sms import segments
+from replydesk.records import Flag
+from replydesk.records.flags import ALERTING
 from replydesk.store.models import Item, Pass, Role, User
 from replydesk.web.pages.gate import page
 from replydesk.web.pages.inbox.files import original_html
@@ -34,7 +36,14 @@ def inbox(request: PageRequest) -> HttpResponse:
         skipped=(place.queue.page - 1) * PAGE_SIZE,
         sizes=place.queues.sizes_by_state(place.queue) if place.queue.has_states else {},
         team_of=playbook.successor,
+        flag_of=_first_flag,
     )
+
+
+def _first_flag(item: Item) -> Flag:
+    """Without its sentence, since a list reads no decisions."""
+    is_sure = item.priority == Item.Priority.ALERT if item.category in ALERTING else item.is_grave
+    return Flag(item.category or "", "", is_sure)
 
 
 @page(Role.AGENT)
