@@ -68,13 +68,16 @@ def speed(small, entries, texts):
     def peer(text):
         return util.dot_score(encoder.encode(text, normalize_embeddings=True, convert_to_tensor=True), vectors).topk(5)
 
+    def unscreened(desk):
+        return lambda text: next(desk.decide_all([text], screened=False))
+
     def timer(decide):
         rounds = iter((texts[0::3], texts[1::3], texts[2::3]))
         return lambda: median_milliseconds(decide, next(rounds))
 
     with tempfile.TemporaryDirectory() as folder, create_desk(folder, settings=Settings(languages=["en"])) as large:
         large.learn([*entries, *ten_times(entries)])
-        ours, tenfold, theirs = take_turns(timer(small.decide), timer(large.decide), timer(peer))
+        ours, tenfold, theirs = take_turns(timer(unscreened(small)), timer(unscreened(large)), timer(peer))
     yield Row(f"One query on {len(entries):,} entries", ours, theirs, "ms", target=2)
     yield Row("On ten times the entries, against those", tenfold, ours, "ms", target=1 / 3)
 

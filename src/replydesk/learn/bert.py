@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, external_data_helper, helper, numpy_helper
 
 from replydesk.learn.protocol import Arrays, Floats
 
@@ -31,13 +31,23 @@ def build_graph(config: Mapping[str, Any], weights: Arrays) -> bytes:
     return graph.serialised(vector, 1)
 
 
-def build_adapted_graph(config: Mapping[str, Any], weights: Arrays, adapter: Arrays) -> bytes:
-    """A graph from the same input to its last states, shaped (1, tokens, width), with a LoRA merged in."""
+def build_adapted_graph(
+    config: Mapping[str, Any], weights: Arrays, adapter: Arrays, table_file: str
+) -> tuple[bytes, bytes]:
+    """A graph from the same input to its last states, shaped (1, tokens, width), with a LoRA merged in.
+
+    With it comes the content of `table_file`, the embeddings. From a file of their own, only those in use are read.
+    """
     graph = _Graph(config, weights)
     for name in (each.removesuffix(".lora_a") for each in adapter if each.endswith(".lora_a")):
         up, down = (adapter[f"{name}.{part}"].astype(np.float32) for part in ("lora_b", "lora_a"))
         graph.weights[f"{name}.weight"] += up @ down
-    return graph.serialised(graph.states()[-1], "tokens")
+    states = graph.states()
+    table = max(graph.constants, key=lambda each: len(each.raw_data))
+    content = bytes(table.raw_data)
+    external_data_helper.set_external_data(table, table_file)
+    table.ClearField("raw_data")
+    return graph.serialised(states[-1], "tokens"), content
 
 
 def _quantise(values: Floats, levels: int) -> tuple[Floats, Floats]:

@@ -19,8 +19,11 @@ from replydesk.records import digest
 GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
 
 _GRAPH_VERSION = "4"
-_WEIGHTS, _CONFIG = "model.safetensors", "config.json"
+_WEIGHTS, _CONFIG, _TABLE = "model.safetensors", "config.json", "embeddings.bin"
 _READY_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+_Build = Callable[[], dict[str, bytes]]
+"""Gives files by name. GRAPH comes last, since it shows that the folder is whole."""
 
 
 class ModelError(DeskError):
@@ -36,21 +39,23 @@ def prepare(model: str) -> Path:
         f"The encoder {model}",
         'In the desk\'s settings, set encoder to a model folder, or encoder = "none" to work without one.',
     ):
-        return _converted(model, None, [], lambda: _encoder_graph(model))
+        return _converted(model, None, [], lambda: {GRAPH: _encoder_graph(model)})
 
 
 def prepare_adapted(model: str, revision: str, adapter: Path) -> Path:
     """The same for a BERT-style model with a LoRA merged in."""
 
-    def graph() -> bytes:
+    def build() -> dict[str, bytes]:
         from safetensors.numpy import load_file
 
         from replydesk.learn import bert
 
         config = json.loads(_fetch_needed(model, revision, _CONFIG).read_bytes())
-        return bert.build_adapted_graph(config, load_file(_fetch_needed(model, revision, _WEIGHTS)), load_file(adapter))
+        weights = load_file(_fetch_needed(model, revision, _WEIGHTS))
+        graph, table = bert.build_adapted_graph(config, weights, load_file(adapter), _TABLE)
+        return {_TABLE: table, GRAPH: graph}
 
-    return _converted(model, revision, [revision, blake2b(adapter.read_bytes()).hexdigest()], graph)
+    return _converted(model, revision, [revision, blake2b(adapter.read_bytes()).hexdigest()], build)
 
 
 @contextmanager
@@ -61,7 +66,7 @@ def explained(subject: str, remedy: str) -> Iterator[None]:
         raise DeskError(f"{subject} {error}. {remedy}") from error
 
 
-def _converted(model: str, revision: str | None, variant: list[str], graph: Callable[[], bytes]) -> Path:
+def _converted(model: str, revision: str | None, variant: list[str], build: _Build) -> Path:
     given = Path(model).expanduser()
     files = sorted([*given.glob("*.*"), *given.glob("onnx/*")]) if given.is_dir() else []
     stamps = [f"{file.resolve()} {file.stat().st_mtime_ns}" for file in files]
@@ -70,20 +75,21 @@ def _converted(model: str, revision: str | None, variant: list[str], graph: Call
         # Converting takes gigabytes, so processes that start together take turns.
         with working(f"Preparing {model}"), FileLock(home.with_suffix(".lock")):
             if not (home / GRAPH).exists():
-                _convert(model, revision, graph, home)
+                _convert(model, revision, build, home)
     return home
 
 
-def _convert(model: str, revision: str | None, graph: Callable[[], bytes], home: Path) -> None:
+def _convert(model: str, revision: str | None, build: _Build, home: Path) -> None:
     _fetch_needed(model, revision, _CONFIG)
     with _fetch_needed(model, revision, TOKENIZER).open("rb") as original, replacing(home / TOKENIZER) as copy:
         shutil.copyfileobj(original, copy)
     try:
-        content = graph()
+        files = build()
     except (ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"has a damaged file ({error})") from error
-    with replacing(home / GRAPH) as file:
-        file.write(content)
+    for name, content in files.items():
+        with replacing(home / name) as file:
+            file.write(content)
 
 
 def _encoder_graph(model: str) -> bytes:
