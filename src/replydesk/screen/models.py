@@ -50,6 +50,11 @@ class Thresholds(NamedTuple):
     """The cosine from which two sentences say much the same."""
 
     @property
+    def near(self) -> float:
+        """For holding mail by a request, which routine mail resembles more often than it does a statement."""
+        return (self.alike + self.same) / 2
+
+    @property
     def same(self) -> float:
         """Letting mail pass takes a closer likeness than holding it."""
         return (1 + self.alike) / 2
@@ -104,7 +109,7 @@ def _window(sentences: list[list[int]]) -> Window:
 class TransformerModel:
     """The base model with our adapter. A sentence is the mean of its tokens, which have seen their whole window."""
 
-    thresholds = Thresholds(hold_life=0.122, hold_grave=0.161, hold_other=0.122, alert=0.743, grave=0.404, alike=0.723)
+    thresholds = Thresholds(hold_life=0.091, hold_grave=0.096, hold_other=0.074, alert=0.787, grave=0.231, alike=0.687)
     is_parallel = True
 
     def __init__(self, folder: Path) -> None:
@@ -128,7 +133,7 @@ class TransformerModel:
 class WordsModel:
     """Logistic regression on the TF-IDF of each sentence's words, word pairs and runs of characters."""
 
-    thresholds = Thresholds(hold_life=0.404, hold_grave=0.22, hold_other=0.207, alert=0.706, grave=0.482, alike=0.254)
+    thresholds = Thresholds(hold_life=0.376, hold_grave=0.26, hold_other=0.199, alert=0.638, grave=0.539, alike=0.253)
     is_parallel = False
 
     def __init__(self, path: Path = WORDS_FILE) -> None:

@@ -154,7 +154,7 @@ def _shown_by(lesson: _Lesson, scored: Scored, thresholds: Thresholds) -> Iterat
 
     text, scores, vector = max(rows, key=lambda row: rank(*row[:2]))
     is_telling = rank(text, scores)[0]
-    yield _Shown(lesson.category, text, scores, vector, thresholds.alike if is_telling else thresholds.same)
+    yield _Shown(lesson.category, text, scores, vector, thresholds.alike if is_telling else thresholds.near)
 
 
 def _cleared(sentence: str, scores: Floats, routine: _Shown, thresholds: Thresholds) -> list[bool]:
