@@ -85,9 +85,9 @@ def test_a_key_stands_for_one_message(api, office):
     def post(text):
         return api.post("/messages", json={"text": text, "sender": "a@example.org"}, headers={"Idempotency-Key": "k"})
 
-    with ThreadPoolExecutor(4) as pool:
-        responses = list(pool.map(post, [QUESTIONS["hours"]] * 4))
-    assert sorted(each.status_code for each in responses) == [200, 200, 200, 201]
+    with ThreadPoolExecutor(8) as pool:
+        responses = list(pool.map(post, [QUESTIONS["hours"]] * 8))
+    assert sorted(each.status_code for each in responses) == [200] * 7 + [201]
     other = post("Something else")
     assert other.status_code == 422 and "Idempotency-Key" in other.json()["error"]
     assert (office.client.items.count(), office.client.replies.count()) == (1, 1)

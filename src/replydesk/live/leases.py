@@ -33,9 +33,11 @@ def lease_batch(office: Office, most: int) -> list[int]:
 
 
 def lease_item(office: Office, item_id: int) -> bool:
-    """Whoever else has it. False if it is no longer new."""
+    """False if it is no longer new. Joining a lease that still runs is no further attempt: nothing has failed."""
     with office.quick_transaction():
-        return _lease(office, new_items(office).filter(id=item_id)) > 0
+        item = new_items(office).filter(id=item_id)
+        _lease(office, item.filter(is_free(office)))
+        return item.exists()
 
 
 def release(office: Office, ids: Sequence[int], *, is_blameless: bool) -> None:
@@ -50,6 +52,6 @@ def release_all(office: Office) -> None:
         rows.filter(leased_until__isnull=False).update(leased_until=None)
 
 
-def _lease(office: Office, items: QuerySet[Item]) -> int:
+def _lease(office: Office, items: QuerySet[Item]) -> None:
     """The attempt is committed before it is made, since a message may kill the process."""
-    return items.update(leased_until=office.now() + LEASE, attempts=F("attempts") + 1)
+    items.update(leased_until=office.now() + LEASE, attempts=F("attempts") + 1)
