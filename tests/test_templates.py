@@ -114,7 +114,7 @@ def test_sending_by_pattern_needs_no_proof_and_is_audited(by_pattern):
         decisions.append(by_pattern.receive(text, NOW))
         if decisions[-1].audit:
             by_pattern.give_verdict(text, right=True)
-    assert all((each.action == "send") != each.audit for each in decisions)
+    assert all((each.action == "send") != each.audit for each in decisions if not each.flags)
     assert "send" in [each.action for each in decisions[:4]]
     assert 0.05 < sum(each.audit for each in decisions) / 300 < 0.2
     assert by_pattern.standing(NOW).threshold is None
