@@ -105,6 +105,16 @@ def test_proposals_are_ranked_and_change_nothing(office):
     assert office.desk.journal.position() == before
 
 
+def test_an_accepted_proposals_templates_leave_unrelated_mail_alone(office):
+    run_search(office)
+    seen = about(office, "refund")
+    review.accept(office, EDITOR, seen)
+    rules = office.desk.rules
+    assert seen.offer.name in rules.accepting(rules.scan("When will the refund money be paid back?"))
+    for text in ("Please call me back", "When will you be back?", "Is it worth the money?", "Have I paid?"):
+        assert not rules.accepting(rules.scan(text)), text
+
+
 def test_what_is_covered_or_reserved_is_left_out(live, monkeypatch):
     live.desk.learn([Example(read_mail(mail(QUESTIONS["hours"], f"c{n}@example.org"))) for n in range(9)])
     take(live, "parcel", 24), take(live, "refund", 24)

@@ -121,7 +121,7 @@ def test_the_figures_are_what_the_rules_then_do():
     accepted = {(each, id_) for each in examples for id_ in rules.accepting(rules.scan(each.message.content))}
     assert accepted == {(each, p.answer) for p in proposals for each in p.gained + p.wrongly_gained}
     assert all(len(each.gained) >= 19 * len(each.wrongly_gained) for each in proposals)
-    assert len(accepted) > sum(len(each.answers) for each in examples) / 5
+    assert len(accepted) > sum(len(each.answers) for each in examples) / 6
 
 
 def test_the_result_does_not_depend_on_hashing():

@@ -33,13 +33,15 @@ class Chooser:
             flags[self._places[term]] = True
         return flags
 
-    def choose(self, within: Flags, weights: Weights, price: float, taken: Sequence[Term] = ()) -> Alternatives:
+    def choose(
+        self, within: Flags, weights: Weights, price: float, taken: Sequence[Term] = (), surcharges: Weights | float = 0
+    ) -> Alternatives:
         """Greedily, the terms that find the most weight of texts in these paragraphs.
 
-        Each must find more than its price, and share no word with a term that is `taken`.
+        Each must find more than its price and surcharge, and share no word with a term that is `taken`.
         """
         texts, terms = self._occurrences(within & (weights != 0)[self._owners])
-        prices, weights, chosen = price * self._sizes, weights.copy(), list[Term]()
+        prices, weights, chosen = price * self._sizes + surcharges, weights.copy(), list[Term]()
         prices[[number for term in taken for word in term.words for number in self._using.get(word, ())]] = np.inf
         while len(texts) and len(chosen) < self._most:
             gains = np.bincount(terms, weights[texts], len(prices)) - prices

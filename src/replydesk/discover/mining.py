@@ -47,7 +47,7 @@ def _cover(revision: Revision, search: Search) -> Iterator[tuple[Draft, Proposal
 
 def _template(revision: Revision, draft: Draft) -> Template:
     """Its test is one of the answer's own questions, so that no customer's message enters the playbook."""
-    template = Template(required="; ".join(map(written, draft.choices)), forbidden=written(draft.forbidden))
+    template = Template(required=draft.required, forbidden=written(draft.forbidden))
     answer = revision.sample.rules.playbook.answers[revision.answer]
     questions = (text for text in answer.questions if revision.sample.accepts(template, text))
     return template.model_copy(update={"should_match": tuple(sorted(questions, key=len)[:1])})

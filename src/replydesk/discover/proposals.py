@@ -1,8 +1,11 @@
 """Proposed templates, each with what it changes on the examples."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from replydesk.discover.sample import Sample
+from replydesk.discover.terms import Term, common_terms, typical
+from replydesk.discover.unrelated import Unrelated
 from replydesk.playbook.model import Playbook, Template
 from replydesk.records import Example
 
@@ -37,6 +40,15 @@ class Revision:
         self.sample, self.answer = sample, answer
         self.templates = sample.rules.playbook.answers[answer].templates
         self.right, self.accepted = sample.labelled(answer), sample.accepted(*self.templates)
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        """Those that are typical of the answer."""
+        return typical(self.sample, common_terms(self.sample, self.right), self.right)
+
+    @cached_property
+    def unrelated(self) -> Unrelated:
+        return Unrelated(self.sample, self.terms)
 
     def apply(self, number: int, template: Template, change: str) -> Proposal:
         before, self.templates = self.accepted, placed(self.templates, number, template)

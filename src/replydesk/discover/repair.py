@@ -8,6 +8,7 @@ import numpy as np
 from replydesk.discover.proposals import Proposal, Proposals, Revision, applied, placed
 from replydesk.discover.sample import Sample, chosen_answers
 from replydesk.discover.suggestions import LEAST_MESSAGES, Suggester
+from replydesk.discover.unrelated import MOST_SHARE
 from replydesk.playbook.model import Template
 from replydesk.playbook.rules import Rules
 from replydesk.progress import track
@@ -15,6 +16,8 @@ from replydesk.records import Example
 
 _MOST_EDITS = 8
 _LEAST_PENALTY, _MOST_PENALTY = 3, 19
+_MOST_GROWTH = 1.1
+"""Lets a broad template gain a rare synonym, but not another common word."""
 
 
 class _Option(NamedTuple):
@@ -45,7 +48,8 @@ def _options(revision: Revision, suggester: Suggester) -> Iterator[_Option]:
     for number, old in enumerate(revision.templates, 1):
         for edit in (*suggester.widening(old), *suggester.narrowing(old)):
             worth = _worth(revision, number, new := edit.of(old))
-            if worth >= LEAST_MESSAGES and _keeps_its_tests(revision.sample, old, new):
+            is_useful = worth >= LEAST_MESSAGES
+            if is_useful and _stays_narrow(revision, old, new) and _keeps_its_tests(revision.sample, old, new):
                 growth = len("".join(new.patterns)) - len("".join(old.patterns))
                 yield _Option(worth, growth, number, new, edit.change)
 
@@ -58,6 +62,12 @@ def _worth(revision: Revision, number: int, template: Template) -> float:
     odds = np.count_nonzero(before & right) / (np.count_nonzero(before & ~right) or 1)
     penalty = np.clip(odds, _LEAST_PENALTY, _MOST_PENALTY)
     return float(np.where(right, 1, -penalty)[after & ~before].sum() - np.where(right, 1, -1)[before & ~after].sum())
+
+
+def _stays_narrow(revision: Revision, old: Template, new: Template) -> bool:
+    """One that is too broad already may still be mended, if that makes it hardly any broader."""
+    before, after = (revision.unrelated.share(each.required) for each in (old, new))
+    return after <= max(MOST_SHARE, _MOST_GROWTH * before)
 
 
 def _keeps_its_tests(sample: Sample, old: Template, new: Template) -> bool:

@@ -1,9 +1,11 @@
 """Labelled examples, laid out for trying many patterns on them."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 import numpy as np
 
+from replydesk.discover.ordinary import Ordinary
 from replydesk.discover.wording import Text, Wording
 from replydesk.errors import DeskError
 from replydesk.patterns import Linker, Matcher
@@ -12,6 +14,7 @@ from replydesk.playbook.model import Template
 from replydesk.playbook.rules import Rules
 from replydesk.progress import track, working
 from replydesk.records import Example
+from replydesk.text.language import infer_languages
 
 
 class Sample:
@@ -27,6 +30,16 @@ class Sample:
         # The playbook's own linker would remember every pattern that is tried.
         self.linker = Linker(rules.playbook.concepts)
         self._paragraphs: dict[str, Numbers] = {}
+
+    @cached_property
+    def spoken(self) -> tuple[str | None, ...]:
+        """The languages in which more mail may come."""
+        return self.rules.languages or infer_languages([each.message.content for each in self.examples]) or (None,)
+
+    @cached_property
+    def ordinary(self) -> Ordinary:
+        """Kept apart from the examples, so that no figure counts them."""
+        return Ordinary(self.rules, self.spoken)
 
     def labelled(self, answer: str) -> Flags:
         return np.array([answer in (each.answers or ()) for each in self.examples], bool)

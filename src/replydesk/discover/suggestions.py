@@ -22,8 +22,7 @@ _MENDS = {"gap": edits.wider_gaps, "order": edits.other_orders}
 class Suggester:
     def __init__(self, revision: Revision) -> None:
         self._revision, self._sample = revision, revision.sample
-        words = (term for term in common_terms(self._sample, revision.right) if not term.words[1:])
-        self._synonyms = set(map(str, typical(self._sample, words, revision.right)))
+        self._synonyms = {str(term) for term in revision.terms if not term.words[1:]}
 
     def widening(self, template: Template) -> list[Edit]:
         revision, sample = self._revision, self._sample

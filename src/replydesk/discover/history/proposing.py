@@ -45,7 +45,7 @@ def propose(
     id_, title = _id_and_title(variants, asking)
     scrubbers = [Scrubber(crowd, language) for language, crowd in asking.items()]
     is_plain = cache(lambda word: any(each.is_plain(word) for each in scrubbers))
-    templates = mined_templates(_spread(read, _MOST_VOICES), others, variants, is_plain)
+    templates = mined_templates(_spread(read, _MOST_VOICES), others, variants, languages, is_plain)
     votes = Counter(teams[each.message.key] for each in group if each.message.key in teams)
     team = max(votes, key=votes.__getitem__, default=None)
     return Proposal(id_, title, variants, team, templates, tuple(dict.fromkeys(flags)))

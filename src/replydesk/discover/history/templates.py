@@ -17,7 +17,11 @@ _ID = "proposal"
 
 
 def mined_templates(
-    group: Sequence[Exchange], others: Sequence[Exchange], variants: dict[str, Variant], is_plain: Callable[[str], bool]
+    group: Sequence[Exchange],
+    others: Sequence[Exchange],
+    variants: dict[str, Variant],
+    languages: Sequence[str],
+    is_plain: Callable[[str], bool],
 ) -> tuple[Template, ...]:
     """With nothing to tell the group from, any word would do, so there are none."""
     if min(len(group), len(others)) < _LEAST_EXCHANGES or not variants:
@@ -29,7 +33,9 @@ def mined_templates(
         return Example(replace(exchange.message, subject="", forwarded="", text=masked), answers)
 
     examples = [example(each, _ID) for each in group] + [example(each) for each in others]
-    rules = Rules(Playbook(languages=tuple(variants), answers={_ID: Answer(variants=variants)}))
+    # A template meets the mail of all the desk's languages, not only of the group's.
+    spoken = tuple(dict.fromkeys([*variants, *languages]))
+    rules = Rules(Playbook(languages=spoken, answers={_ID: Answer(variants=variants)}))
     # In a context of its own, it draws no progress bar for each group.
     playbook = Context().run(mine, rules, examples).playbook
     return tuple(_spelled_out(each, playbook) for each in playbook.answers[_ID].templates)
