@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test lint format bench screen clean
+.PHONY: demo test lint format bench screen fit weights clean
 
 demo: .venv/installed
 	$(BIN)/replydesk demo
@@ -28,6 +28,13 @@ screen: .venv/installed-training
 	$(BIN)/python -m training.screen.adapter
 	$(BIN)/python -m training.screen.words
 	$(BIN)/python -m training.screen.thresholds $(DATA)
+
+fit: .venv/installed-training
+	$(BIN)/python -m training.desks.adapter
+	$(MAKE) weights
+
+weights: .venv/installed
+	$(BIN)/python -m training.desks.weights
 
 clean:
 	rm -rf .venv

@@ -6,6 +6,7 @@ from pathlib import Path
 BENCHMARKS = (
     "answers",
     "screen",
+    "desks",
     "scale",
     "mail",
     "language",

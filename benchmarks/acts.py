@@ -7,7 +7,7 @@ from benchmarks.timing import Row, Share, median_milliseconds, milliseconds
 from replydesk.acts.tagger import ActTagger
 from replydesk.acts.utterances import RESPONSE_TRIGGERS
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH
+from replydesk.learn.models import ENGLISH
 from replydesk.text.sentences import paragraphs
 
 QUERY_SETS = ("banking77", "clinc150", "hint3-gaming", "hint3-mattress")

@@ -1,4 +1,4 @@
-"""Banking77: a stored desk against sentence-transformers MiniLM with scikit-learn's logistic regression."""
+"""Banking77: a stored desk with the fast encoder, against sentence-transformers MiniLM with logistic regression."""
 
 import subprocess
 import sys
@@ -9,16 +9,17 @@ from sentence_transformers import SentenceTransformer
 from sklearn.linear_model import LogisticRegression
 
 from benchmarks.timing import Row, median_milliseconds, milliseconds, take_turns
-from replydesk import Answer, Playbook, Reader, Variant, create_desk
-from replydesk.learn.encoder import ENGLISH
+from replydesk import Answer, Playbook, Reader, Settings, Variant, create_desk
+from replydesk.learn.models import FAST_ENGLISH
 from replydesk.screen.models import BASE_MODEL, BASE_REVISION
 
-PEER_START = f"from sentence_transformers import SentenceTransformer as S; S({ENGLISH!r}).encode(['Where is my card?'])"
+FAST = Settings(encoder="fast")
+PEER_START = f"from sentence_transformers import SentenceTransformer as S; S({FAST_ENGLISH!r}).encode(['My card?'])"
 
 
 class Peer:
     def __init__(self):
-        self.encoder = SentenceTransformer(ENGLISH, device="cpu")
+        self.encoder = SentenceTransformer(FAST_ENGLISH, device="cpu")
 
     def learn(self, examples):
         self.vectors = self.encoder.encode([each.message.text for each in examples])
@@ -51,7 +52,7 @@ def deciding(name, ours, theirs, texts, targets=(0, 0)):
 def run(data):
     train, test = (list(Reader().examples(data / f"answers/banking77/{name}.csv")) for name in ("train", "test"))
     texts, peer = [each.message.text for each in test], Peer()
-    with tempfile.TemporaryDirectory() as folder, create_desk(folder) as desk:
+    with tempfile.TemporaryDirectory() as folder, create_desk(folder, settings=FAST) as desk:
         learning = milliseconds(desk.learn, [sendable_answers(train), *train]), milliseconds(peer.learn, train)
         yield Row(f"Learning {len(train):,} examples", *learning, "ms")
 

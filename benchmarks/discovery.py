@@ -18,7 +18,7 @@ from replydesk.discover.history.grouping import find_groups
 from replydesk.discover.history.records import Exchange
 from replydesk.discover.history.vectors import vectors_of
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH, MULTILINGUAL
+from replydesk.learn.models import ENGLISH, MULTILINGUAL
 
 UNGROUPED = -1
 

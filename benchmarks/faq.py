@@ -1,4 +1,4 @@
-"""Retrieval from an FAQ sheet alone: accuracy, and a stored desk against sentence-transformers with cosine search."""
+"""Retrieval from an FAQ sheet alone: accuracy, and a desk with the fast encoder against MiniLM with cosine search."""
 
 import random
 import tempfile
@@ -10,9 +10,10 @@ from benchmarks.timing import Row, Share, median_milliseconds, milliseconds, tak
 from replydesk import Answer, Desk, Reader, Settings, Variant, create_desk, open_desk
 from replydesk.evaluate.metrics import score
 from replydesk.evaluate.outcomes import of_desk
-from replydesk.learn.encoder import ENGLISH
+from replydesk.learn.models import FAST_ENGLISH
 from replydesk.records import FaqEntry
 
+FAST = Settings(encoder="fast", languages=["en"])
 THRESHOLDS = [percent / 100 for percent in range(5, 100, 5)]
 
 
@@ -62,20 +63,20 @@ def ten_times(entries):
 
 def speed(small, entries, texts):
     """Each round has texts of its own, and the desks have not seen their words."""
-    encoder = SentenceTransformer(ENGLISH, device="cpu")
+    encoder = SentenceTransformer(FAST_ENGLISH, device="cpu")
     vectors = encoder.encode([entry.question for entry in entries], normalize_embeddings=True, convert_to_tensor=True)
 
     def peer(text):
         return util.dot_score(encoder.encode(text, normalize_embeddings=True, convert_to_tensor=True), vectors).topk(5)
 
     def unscreened(desk):
-        return lambda text: next(desk.decide_all([text], screened=False))
+        return lambda text: next(desk.decide_all([text], screened=False, fit=False))
 
     def timer(decide):
         rounds = iter((texts[0::3], texts[1::3], texts[2::3]))
         return lambda: median_milliseconds(decide, next(rounds))
 
-    with tempfile.TemporaryDirectory() as folder, create_desk(folder, settings=Settings(languages=["en"])) as large:
+    with tempfile.TemporaryDirectory() as folder, create_desk(folder, settings=FAST) as large:
         large.learn([*entries, *ten_times(entries)])
         ours, tenfold, theirs = take_turns(timer(unscreened(small)), timer(unscreened(large)), timer(peer))
     yield Row(f"One query on {len(entries):,} entries", ours, theirs, "ms", target=2)
@@ -94,10 +95,12 @@ def speed(small, entries, texts):
 def run(data):
     entries = [entry for entry in Reader().read(data / "faq/sms/faq.csv") if isinstance(entry, FaqEntry)]
     texts = [each.text for each in Reader().messages(data / "faq/sms/test.csv")][::4]
+    desk = Desk()
+    desk.learn(entries)
+    yield from sms_accuracy(desk, data / "faq/sms")
     with tempfile.TemporaryDirectory() as folder:
-        with create_desk(folder) as desk:
+        with create_desk(folder, settings=FAST) as desk:
             desk.learn(entries)
-            yield from sms_accuracy(desk, data / "faq/sms")
         with open_desk(folder) as desk:
             desk.prepare()
             yield from speed(desk, entries, texts)

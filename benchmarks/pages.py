@@ -63,7 +63,7 @@ class _Flow:
             originals = (Original(item=each, content=each.text.encode(), is_mail=False) for each in items)
             Original.objects.using(database).bulk_create(originals)
             Reply.objects.using(database).bulk_create(self._reply(Reply, each) for each in items if each.answered)
-            office.desk.apply(*(event for each in items for event in _events(each)))
+            office.desk.apply(*(event for each in items for event in _events(each, office.desk.scoring)))
 
     def _item(self, table, number, decision, right):
         chance, key = self._random.random, digest(str(number))
@@ -124,13 +124,13 @@ class _Flow:
         )
 
 
-def _events(item):
+def _events(item, scoring):
     answers = tuple(item.decision["answers"])
     subjects, audit = (*(f"answer {each}" for each in answers), "language en"), None
     if item.audit:
         chances = {"probability": 0.1, "least_probability": 0.1, "pooled": True, "first_of_its_group": True}
         score, due = item.decision["candidates"][0]["score"], item.received + timedelta(days=3)
-        audit = Audit(score=score, marks=(item.key,), subjects=subjects, due=due, **chances)
+        audit = Audit(score=score, scoring=scoring, marks=(item.key,), subjects=subjects, due=due, **chances)
     yield Arrival(item.key, answers, subjects, audit)
     if item.audit in ("right", "wrong"):
         yield Verdict(item.key, item.audit == "right")

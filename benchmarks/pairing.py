@@ -16,7 +16,7 @@ from replydesk.discover.history.conversations import conversations
 from replydesk.discover.history.pairing import pair
 from replydesk.discover.history.proposing import propose
 from replydesk.discover.history.records import Exchange
-from replydesk.learn.encoder import ENGLISH
+from replydesk.learn.models import ENGLISH
 from replydesk.mail.headers import message_ids
 
 

@@ -6,7 +6,7 @@ from replydesk import Desk, Example, Settings
 from replydesk.discover.history.grouping import find_groups, split_group
 from replydesk.discover.history.records import Exchange
 from replydesk.discover.history.teaching import most_instructive
-from replydesk.learn.encoder import ENGLISH
+from replydesk.learn.models import ENGLISH
 
 TYPICAL, LEAST_TYPICAL, AGREEING = 4, 3, 5 / 7
 FEWEST_TO_SPLIT = 10

@@ -9,7 +9,7 @@ from benchmarks.acts import read
 from benchmarks.timing import Share, median_milliseconds, milliseconds
 from replydesk import demo
 from replydesk.discover.recognition import Recogniser
-from replydesk.learn.encoder import ENGLISH, MULTILINGUAL
+from replydesk.learn.models import ENGLISH, MULTILINGUAL
 from replydesk.playbook import Answer, Playbook, Variant, compose
 from replydesk.playbook.folder import read_playbook
 from replydesk.text.language import detect

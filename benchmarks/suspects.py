@@ -7,7 +7,8 @@ from typing import NamedTuple
 from replydesk import Reader
 from replydesk.evaluate.suspects import suspects
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH, load_encoder
+from replydesk.learn.encoder import load_encoder
+from replydesk.learn.models import ENGLISH
 
 SIZE, NOISE = 3000, 0.05
 

@@ -9,7 +9,9 @@ import pytest
 
 from replydesk import Desk, DeskError, Reader, Settings, demo
 from replydesk.cli.app import main
-from replydesk.learn.encoder import ENGLISH, MULTILINGUAL, load_encoder
+from replydesk.fit.model import load_fit
+from replydesk.learn.encoder import load_encoder
+from replydesk.learn.models import ENGLISH, MULTILINGUAL
 from replydesk.screen.models import load_transformer
 
 pytest_plugins = ["browsing", "databases"]
@@ -60,6 +62,14 @@ def transformer(request):
     """The screen's."""
     try:
         return load_transformer()
+    except DeskError as error:
+        skip(request, str(error))
+
+
+@pytest.fixture(scope="session")
+def fit_model(request):
+    try:
+        return load_fit()
     except DeskError as error:
         skip(request, str(error))
 

@@ -8,8 +8,8 @@ from replydesk.acts.lessons import MOST_SENTENCES, examples_of
 from replydesk.acts.model import ActModel
 from replydesk.acts.tagger import ACTS, ActTagger
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH
 from replydesk.learn.learner import KernelLearner
+from replydesk.learn.models import ENGLISH
 from replydesk.learn.protocol import Lesson
 from replydesk.text.sentences import paragraphs
 

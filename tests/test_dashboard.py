@@ -85,7 +85,8 @@ def flow(office):
 
 def add_audit(office, key, right, subjects=(), chance=1.0, score=0.99, pooled=True):
     chances = {"probability": chance, "least_probability": chance, "pooled": pooled, "first_of_its_group": True}
-    audit = Audit(score=score, marks=(key,), subjects=subjects, due=office.now() + timedelta(days=3), **chances)
+    due, scoring = office.now() + timedelta(days=3), office.desk.scoring
+    audit = Audit(score=score, scoring=scoring, marks=(key,), subjects=subjects, due=due, **chances)
     office.desk.apply(Arrival(key, (), subjects, audit), *([] if right is None else [Verdict(key, right)]))
 
 

@@ -169,11 +169,16 @@ def test_a_wording_that_is_shared_in_two_languages_names_all_who_share_it():
 def test_edits_need_no_rebuild(english, monkeypatch):
     desk = Desk()
     desk.learn([*entries(), playbook(), *flow(200)])
-    encoded, encode = [], Encoder.encode
-    monkeypatch.setattr(Encoder, "encode", lambda self, text, *more: encoded.append(text) or encode(self, text, *more))
+    encoded, encode = [], Encoder._pooled
+    monkeypatch.setattr(Encoder, "_pooled", lambda self, text, *more: encoded.append(text) or encode(self, text, *more))
     monkeypatch.setattr(KernelLearner, "fit", lambda *_: pytest.fail("it was fitted again"))
     desk.learn(entries({"new": ("Can I bring my dog?", "Yes."), "card": ("Where is my card?", "Coming.")}))
-    assert set(encoded) == {"Can I bring my dog?", "Yes.", "Where is my card?", "Coming."}
+    assert set(encoded) == {
+        "Can I bring my dog?",
+        "Can I bring my dog? Yes.",
+        "Where is my card?",
+        "Where is my card? Coming.",
+    }
     assert desk.decide("cn i brng my dog").answers == ["new"]
     desk.learn(entries({"new": ("Is there a car park?", "No.")}))
     assert [desk.decide(text).answers for text in ("cn i brng my dog", "is thr a car prk")] == [[], ["new"]]
@@ -246,6 +251,6 @@ def test_import_flags_duplicates_and_evaluate_gives_retrieval_figures(run, table
         "haplogroup, again: What is a"
         in run("import", "desk", table("faq.csv", ("id", "question", "answer"), *rows)).out
     )
-    asked = [("hw lng visa india", "visa-time"), ("What is a haplogroup", "haplogroup"), ("wht is d bst shoe", "none")]
+    asked = [("hw lng visa india", "visa-time"), ("What is a haplogroup", "again"), ("wht is d bst shoe", "none")]
     (scores,) = run("evaluate", "desk", table("test.csv", ("text", "label"), *asked), "--json").lines
     assert (scores["mrr"], scores["in_domain"], scores["out_of_domain"]) == (0.75, 0.5, 1)

@@ -52,6 +52,14 @@ def test_confirmations_of_the_first_format_still_count(tmp_path):
     assert "confirmed: answer payment-date needs 2 more right verdicts" in reasons
 
 
+def test_a_proof_for_earlier_scores_licenses_nothing(tmp_path):
+    """Its release sent from a score of 0.5."""
+    with open_desk(unpacked("format-2.zip", tmp_path)) as desk:
+        reasons = desk.decide("Which day is the next payment made?").reasons
+        assert (desk.standing().threshold, desk.standing().right) == (None, 84)
+    assert "promise: the desk has not yet proved its precision on this flow" in reasons
+
+
 def test_a_live_desk_keeps_its_mail_users_and_tombstones(tmp_path, run):
     run("restore", DESKS / "format-2.zip", "desk")
     with open_office("desk") as office:

@@ -11,7 +11,8 @@ from replydesk.discover.history.grouping import find_groups, split_group
 from replydesk.discover.history.records import Exchange, Group
 from replydesk.discover.history.teaching import most_instructive
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH, MULTILINGUAL, Encoder
+from replydesk.learn.encoder import Encoder
+from replydesk.learn.models import ENGLISH, MULTILINGUAL
 from replydesk.progress import watcher
 
 QUESTIONS = {

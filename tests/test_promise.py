@@ -10,6 +10,7 @@ import pytest
 
 from replydesk.decide.promise import Claim, Promise, Terms
 from replydesk.decide.promise.ledger import Ledger
+from replydesk.decide.promise.recalibration import Recalibration
 
 START = datetime(2027, 1, 1, tzinfo=UTC)
 STEP = timedelta(minutes=30)
@@ -195,3 +196,35 @@ def test_the_tally_does_not_depend_on_when_it_is_looked_at(seed):
             unwatched.resolve(*verdict)
         watched.tally(now + rng.randrange(200) * STEP)
     assert watched.tally(now).credit == unwatched.tally(now).credit
+
+
+def judged(promise, verdicts, score=0.9):
+    for number, right in enumerate(verdicts):
+        key, claim = str(number), Claim(promise.recalibration(score), ("a", "en"), (str(number),), raw_score=score)
+        promise.record(key, claim.subjects, audit := promise.rule(key, claim, START).audit)
+        if audit:
+            promise.resolve(key, right)
+    return promise
+
+
+def test_a_proof_holds_only_for_its_own_scores_but_confirmations_stay():
+    promise, claim = judged(Promise(Terms(), 0), [True] * 400, 0.99), Claim(0.99, ("a", "en"), ("new",))
+    proved = promise.standing(START).threshold
+    promise.set_scoring("another encoder")
+    ruling = promise.rule("new", claim, START, may_draw=False)
+    assert proved and not (ruling.sends or ruling.threshold or ruling.lacking or any(promise.recalibration))
+    promise.set_scoring("")
+    assert promise.standing(START).threshold == proved
+
+
+@pytest.mark.parametrize("precision", [0.7, 0.97])
+def test_scores_move_towards_the_verdicts_and_keep_their_order(precision):
+    rng = random.Random(0)
+    adapted = Recalibration.fit([0.85] * 300, [rng.random() < precision for _ in range(300)])
+    scores = [adapted(percent / 100) for percent in range(101)]
+    assert adapted(0.85) == pytest.approx(precision, abs=0.05)
+    assert scores == sorted(scores) and scores[5] == pytest.approx(0.05, abs=0.01)
+
+
+def test_one_verdict_moves_them_little():
+    assert 0.7 < judged(Promise(Terms(), 0), [False]).recalibration(0.9) < 0.9

@@ -6,7 +6,7 @@ import pytest
 
 from replydesk import demo
 from replydesk.discover.recognition import Recogniser
-from replydesk.learn.encoder import MULTILINGUAL
+from replydesk.learn.models import MULTILINGUAL
 from replydesk.playbook import Answer, Playbook, Variant, compose
 from replydesk.playbook.folder import read_playbook
 

@@ -6,8 +6,8 @@ import pytest
 
 from replydesk import read_text
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import ENGLISH
 from replydesk.learn.learner import KernelLearner
+from replydesk.learn.models import ENGLISH
 from replydesk.route import router
 from replydesk.route.ledger import Routed
 from replydesk.route.order import as_if_live

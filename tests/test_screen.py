@@ -24,6 +24,7 @@ from replydesk import (
     read_mail,
     read_text,
 )
+from replydesk.learn import loading
 from replydesk.playbook.authority import admin_matters
 from replydesk.records.flags import CATEGORIES
 from replydesk.screen import models, scoring
@@ -159,7 +160,7 @@ def test_without_its_model_nothing_is_sent_but_grave_mail_is_still_found(tmp_pat
         desk.check_screen()
 
     monkeypatch.setattr(scoring, "load_transformer", lambda _: models.load_words())
-    monkeypatch.setattr(scoring, "_RETRY_SECONDS", 0)
+    monkeypatch.setattr(loading, "_RETRY_SECONDS", 0)
     desk.check_screen()
     assert held_by(desk.decide(HOURS))[0] == "pattern"
 

@@ -10,24 +10,18 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 import torch
-from peft import LoraConfig, get_peft_model
-from peft.tuners.lora import LoraLayer
-from safetensors.numpy import save_file
 from tokenizers import Tokenizer
 from torch.nn import functional
-from transformers import AutoModel, get_linear_schedule_with_warmup
 
 from replydesk.records.flags import CATEGORIES
 from replydesk.screen.models import ADAPTER_FILE, BASE_MODEL, BASE_REVISION, Window, windows
 from replydesk.screen.scoring import LONGEST_SENTENCE
 from replydesk.text.words import without_accents
+from training.lora import Network, by_length, optimise
 from training.screen.corpus import Mail, Sentence, read_corpus
 
-RANK, SCALE = 16, 2
-FROZEN_LAYERS = 2
-LEARNING_RATE, HEAD_LEARNING_RATE = 1e-3, 3e-3
+RANK = 16
 TOKENS_PER_BATCH = 1200
 LIKENESS_WEIGHT = 0.4
 """Of the loss that keeps each sentence's vector near the base model's, so that a desk can compare sentences."""
@@ -51,45 +45,14 @@ class Sample(NamedTuple):
     sentences: list[Written]
 
 
-class Network(torch.nn.Module):
-    def __init__(self) -> None:
-        super().__init__()
-        base = AutoModel.from_pretrained(
-            BASE_MODEL,
-            revision=BASE_REVISION,
-            dtype=torch.bfloat16,
-            add_pooling_layer=False,
-            attention_probs_dropout_prob=0,
-            hidden_dropout_prob=0,
-        )
-        adapted = list(range(FROZEN_LAYERS, base.config.num_hidden_layers))
-        targets = ["query", "key", "value", "dense"]
-        lora = LoraConfig(r=RANK, lora_alpha=RANK * SCALE, target_modules=targets, layers_to_transform=adapted)
-        self.body = get_peft_model(base, lora)
-        self.head = torch.nn.Linear(base.config.hidden_size, len(CATEGORIES))
-        torch.nn.init.constant_(self.head.bias, -4)
-
-    def forward(self, batch: Sequence[Window]) -> torch.Tensor:
-        """The mean state of each sentence of each window."""
-        padding = self.body.config.pad_token_id
-        ids = torch.nn.utils.rnn.pad_sequence([torch.tensor(each.ids) for each in batch], True, padding)
-        # Few shapes, since a kernel is compiled for each.
-        ids = functional.pad(ids, (0, -ids.shape[1] % 4), value=padding)
-        with torch.autocast("cpu", torch.bfloat16):
-            states = self.body(input_ids=ids, attention_mask=ids != padding).last_hidden_state
-        spans = [(row, start, end) for row, window in enumerate(batch) for start, end in window.spans]
-        pooling = torch.zeros(len(spans), *ids.shape)
-        for number, (row, start, end) in enumerate(spans):
-            pooling[number, row, start:end] = 1 / (end - start)
-        return pooling.flatten(1) @ states.flatten(0, 1).float()
-
-    def save(self, path: Path) -> None:
-        tensors = {"head.weight": self.head.weight, "head.bias": self.head.bias}
-        for name, layer in self.body.get_base_model().named_modules():
-            if isinstance(layer, LoraLayer):
-                tensors[f"{name}.lora_a"] = layer.lora_A["default"].weight
-                tensors[f"{name}.lora_b"] = layer.lora_B["default"].weight * SCALE
-        save_file({name: each.detach().half().numpy() for name, each in tensors.items()}, path)
+def sentence_means(network: Network, batch: Sequence[Window]) -> torch.Tensor:
+    """The mean state of each sentence of each window."""
+    states = network([each.ids for each in batch])
+    spans = [(row, start, end) for row, window in enumerate(batch) for start, end in window.spans]
+    pooling = torch.zeros(len(spans), *states.shape[:2])
+    for number, (row, start, end) in enumerate(spans):
+        pooling[number, row, start:end] = 1 / (end - start)
+    return pooling.flatten(1) @ states.flatten(0, 1)
 
 
 def varied(mails: Sequence[Mail], chance: random.Random) -> Iterator[list[Sentence]]:
@@ -139,20 +102,13 @@ def batches(mails: Sequence[Mail], tokenizer: Tokenizer, chance: random.Random) 
             samples.append(Sample(window, rest[: len(window.spans)]))
             rest = rest[len(window.spans) :]
     chance.shuffle(samples)
-    found = [[samples[number] for number in each] for each in by_length([each.window for each in samples])]
+    found = [[samples[number] for number in each] for each in in_batches([each.window for each in samples])]
     chance.shuffle(found)
     return found
 
 
-def by_length(every: Sequence[Window]) -> Iterator[list[int]]:
-    """The windows' numbers, in batches that need little padding."""
-    batch: list[int] = []
-    for number in sorted(range(len(every)), key=lambda number: len(every[number].ids)):
-        if batch and len(batch) * len(every[number].ids) > TOKENS_PER_BATCH:
-            yield batch
-            batch = []
-        batch.append(number)
-    yield batch
+def in_batches(every: Sequence[Window]) -> Iterator[list[int]]:
+    return by_length([len(each.ids) for each in every], TOKENS_PER_BATCH)
 
 
 @torch.no_grad()
@@ -160,13 +116,13 @@ def base_vectors(network: Network, tokenizer: Tokenizer, texts: Sequence[str]) -
     """Of each sentence alone."""
     alone, vectors = [next(windows(tokenizer, [text])) for text in texts], {}
     with network.body.disable_adapter():
-        for batch in by_length(alone):
-            vectors |= zip([texts[n] for n in batch], network([alone[n] for n in batch]), strict=True)
+        for batch in in_batches(alone):
+            vectors |= zip([texts[n] for n in batch], sentence_means(network, [alone[n] for n in batch]), strict=True)
     return vectors
 
 
 def loss_of(network: Network, batch: Sequence[Sample], base: dict[str, torch.Tensor]) -> torch.Tensor:
-    means = network([each.window for each in batch])
+    means = sentence_means(network, [each.window for each in batch])
     logits = network.head(functional.dropout(means, 0.1))
     sentences, sizes = [each for sample in batch for each in sample.sentences], [len(each.sentences) for each in batch]
     labels = torch.tensor([[name in each.categories for name in CATEGORIES] for each in sentences]).float()
@@ -182,28 +138,12 @@ def loss_of(network: Network, batch: Sequence[Sample], base: dict[str, torch.Ten
 
 def train(mails: Sequence[Mail], epochs: int, path: Path) -> None:
     torch.manual_seed(0)
-    chance, network = random.Random(0), Network()
-    tokenizer = Tokenizer.from_pretrained(BASE_MODEL, BASE_REVISION)
-    tokenizer.no_padding()
-    tokenizer.no_truncation()
+    chance, network = random.Random(0), Network(BASE_MODEL, BASE_REVISION, RANK, len(CATEGORIES))
+    torch.nn.init.constant_(network.head.bias, -4)
+    tokenizer = network.tokenizer
     base = base_vectors(network, tokenizer, sorted({each.text for mail in mails for each in mail.sentences()}))
     plan = [batches(mails, tokenizer, chance) for _ in range(epochs)]
-    lora, steps = [each for each in network.body.parameters() if each.requires_grad], sum(map(len, plan))
-    groups = [{"params": lora}, {"params": network.head.parameters(), "lr": HEAD_LEARNING_RATE}]
-    optimiser = torch.optim.AdamW(groups, LEARNING_RATE, fused=True)
-    schedule = get_linear_schedule_with_warmup(optimiser, steps // 20, steps)
-    for epoch, own in enumerate(plan, 1):
-        losses = []
-        for batch in own:
-            loss = loss_of(network, batch, base)
-            loss.backward()
-            torch.nn.utils.clip_grad_norm_(lora, 1)
-            optimiser.step()
-            schedule.step()
-            optimiser.zero_grad()
-            losses.append(loss.item())
-        print(f"Epoch {epoch}: loss {np.mean(losses):.4f}", flush=True)
-        network.save(path)
+    optimise(network, plan, lambda batch: loss_of(network, batch, base), path)
 
 
 if __name__ == "__main__":

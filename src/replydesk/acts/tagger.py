@@ -9,7 +9,7 @@ from replydesk.acts.lessons import MOST_SENTENCES, Example, examples_of, ordinar
 from replydesk.acts.model import ActModel
 from replydesk.acts.utterances import ACTS, RESPONSE_TRIGGERS, Tagging, Utterance
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import load_encoder
+from replydesk.learn.encoder import load_fast_encoder
 from replydesk.learn.protocol import Learner, Lesson
 from replydesk.learn.vectors import VectorBank
 from replydesk.progress import working
@@ -69,7 +69,7 @@ class ActTagger:
     def _learn(self, rows: list[Lesson], model: str) -> "ActModel | _Baseline":
         if self._make_learner:
             return _Baseline(self._make_learner(), examples_of(rows), self._taught)
-        encoder = load_encoder(model)
+        encoder = load_fast_encoder(model)
         contents = sorted(digest(row.key, row.text, *row.labels) for row in rows)
         self._stamp = digest(_MODEL_FORMAT, cues_version(), encoder.version if encoder else "", *contents)
         saved = self._cache.read("acts")

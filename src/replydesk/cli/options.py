@@ -27,7 +27,7 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=NAME", help="Your name for a column, as in text=Fråga."),
 ]
-Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, none, a Hugging Face model or a folder.")]
+Encoder = Annotated[str | None, typer.Option(metavar="MODEL", help="auto, fast, none, or a model name or folder.")]
 
 
 def _web_page(path: Path | None) -> Path | None:

@@ -111,7 +111,7 @@ def labels_in(examples: Examples) -> list[str]:
 
 
 def _decided(desk: Desk, test: Examples) -> Iterable[tuple[Example, Decision]]:
-    return zip(test, desk.decide_all((each.message for each in test), screened=False), strict=True)
+    return zip(test, desk.decide_all((each.message for each in test), screened=False, fit=False), strict=True)
 
 
 def _with_only(label: str, examples: Examples) -> list[Example]:

@@ -1,9 +1,10 @@
 """The desk: it decides on messages, and learns from people."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from threading import RLock
 from typing import assert_never
 
@@ -16,7 +17,9 @@ from replydesk.decide.settings import Settings
 from replydesk.decide.staff import Considered, Staff
 from replydesk.errors import DeskError
 from replydesk.faq.protocol import Query
+from replydesk.fit.model import FitModel, load_fit
 from replydesk.learn.cache import Cache
+from replydesk.learn.loading import Loaded, Loader
 from replydesk.mail import read_mail, read_text
 from replydesk.playbook import Answer, Playbook, Team
 from replydesk.playbook.rules import Rules
@@ -32,7 +35,8 @@ Given = Message | str | bytes
 _MESSAGES_AT_ONCE, _CHARACTERS_AT_ONCE = 1024, 2_000_000
 _NO_CACHE = Cache()
 _GLANCE_WAIT_SECONDS = 0.25
-_UNSCREENED = Screening(problem="it was not run")
+_NOT_RUN = "it was not run"
+_UNSCREENED = Screening(problem=_NOT_RUN)
 
 
 class Desk:
@@ -52,7 +56,9 @@ class Desk:
         self._staff = Staff(self.settings, cache)
         self._knowledge = self._staff.knowledge
         self._scorer = scorer or Scorer(self.settings.screen_model)
+        self._fit_loader = Loader(partial(load_fit, self.settings.fit))
         self._promise = Promise(self.settings.terms, seed)
+        self._promise.set_scoring(self._staff.scoring)
         self._audited_answers: dict[str, tuple[str, ...]] = {}
         self._lock = RLock()
         self.edition = 0
@@ -91,11 +97,12 @@ class Desk:
         return self._judge([self._read(message)], now)[0][0]
 
     def decide_all(
-        self, messages: Iterable[Given], now: datetime | None = None, *, screened: bool = True
+        self, messages: Iterable[Given], now: datetime | None = None, *, screened: bool = True, fit: bool = True
     ) -> Iterator[Decision]:
-        """The same decisions as one by one, faster. Without the screen they are faster still, but none says send."""
+        """The same decisions as one by one, faster. Without the screen or the fit check they are faster still, but
+        then what these would have read is never sent."""
         for batch in _batches(map(self._read, messages)):
-            yield from (decision for decision, _ in self._judge(batch, now, screened=screened))
+            yield from (decision for decision, _ in self._judge(batch, now, screened=screened, fit=fit))
 
     def decide_unaudited(self, message: Given, now: datetime | None = None) -> Decision:
         """For a message that no person would be asked about, or that has had its chance of being drawn."""
@@ -132,7 +139,7 @@ class Desk:
             for flags, problem in map(self._staff.screen.flag, scored):
                 if problem or not all(each.can_be_settled for each in flags):
                     return []
-            findings, candidates, _ = self._staff.hear(Query(text, self.rules.language_of(text)))
+            findings, candidates, *_ = self._staff.hear(Query(text, self.rules.language_of(text)))
             never, always_ask = self.rules.bars(text, [each.id for each in candidates])
         if always_ask or findings.always_ask:
             return []
@@ -148,6 +155,16 @@ class Desk:
         """Raises if the screen cannot run."""
         if failure := self._scorer.load()[1]:
             raise DeskError(f"Nothing is sent by itself without the screen, and {failure}")
+
+    def check_fit(self) -> None:
+        """Raises if the fit check is needed, and cannot run."""
+        if failure := self._needs_fit and self._fit_loader.retry().failure:
+            raise DeskError(f"Nothing is sent by itself without the fit check, and {failure}")
+
+    @property
+    def scoring(self) -> str:
+        """Identifies the method that gives the scores. A proof holds for one."""
+        return self._staff.scoring
 
     def standing(self, now: datetime | None = None) -> Standing:
         """How the promise stands."""
@@ -176,7 +193,7 @@ class Desk:
             judge = self._new_judge(draws_audits=True)
             for message in messages:
                 # The screen is slow, and only ever takes a message out of the draw, so it comes last.
-                (considered,) = blind._staff.consider([message], [Screening()])
+                (considered,) = blind._staff.consider([message], [Screening()], blind._fit_check())
                 _, arrival = judge.decide(considered, _moment(now))
                 if arrival.audit:
                     screened = considered._replace(screening=blind.screen([message])[0])
@@ -268,6 +285,7 @@ class Desk:
     def prepare(self) -> None:
         """Do now the loading and fitting that the next decision would wait for."""
         model, _ = self._scorer.load()  # A download must not keep the desk locked.
+        self._fit_check()
         with self._reading():
             self._staff.prepare()
             self._staff.screen.prepare(model)
@@ -281,6 +299,7 @@ class Desk:
                         if event.wording_only:
                             self._knowledge.note_rewording(event.playbook)
                         self._staff.adopt(event.playbook)
+                        self._promise.set_scoring(self._staff.scoring)
                     case Example():
                         self._staff.take(event)
                     case Arrival():
@@ -333,18 +352,31 @@ class Desk:
     def _new_judge(self, draws_audits: bool) -> Judge:
         return Judge(self._knowledge, self.settings, self._promise, self._assume_approved, draws_audits)
 
+    @property
+    def _needs_fit(self) -> bool:
+        return self.settings.checks_fit and bool(self._knowledge.checkable)
+
+    def _fit_check(self, is_wanted: bool = True) -> Loaded[FitModel]:
+        if not self._needs_fit:
+            return Loaded(None)
+        return self._fit_loader.get() if is_wanted else Loaded(None, _NOT_RUN)
+
     @contextmanager
-    def _considering(self, messages: list[Message], screened: bool = True) -> Iterator[list[Considered]]:
-        """The desk is locked only once the screen has scored them."""
-        scored = self._scorer.score(messages) if screened else []
-        with self._reading():
-            screenings = list(map(self._staff.screen.flag, scored)) or [_UNSCREENED] * len(messages)
-            yield self._staff.consider(messages, screenings)
+    def _considering(
+        self, messages: list[Message], screened: bool = True, fit: bool = True
+    ) -> Iterator[list[Considered]]:
+        """The desk is locked only once the screen has scored them, and the fit check is loaded."""
+        self._fit_check(fit)
+        with self._staff.reading_ahead(messages) if screened else nullcontext():
+            scored = self._scorer.score(messages) if screened else []
+            with self._reading():
+                screenings = list(map(self._staff.screen.flag, scored)) or [_UNSCREENED] * len(messages)
+                yield self._staff.consider(messages, screenings, self._fit_check(fit))
 
     def _judge(
-        self, messages: list[Message], now: datetime | None, draws_audits: bool = True, screened: bool = True
+        self, messages: list[Message], now: datetime | None, draws_audits: bool = True, **checks: bool
     ) -> list[tuple[Decision, Arrival]]:
-        with self._considering(messages, screened) as considered:
+        with self._considering(messages, **checks) as considered:
             judge, moment = self._new_judge(draws_audits), _moment(now)
             return [judge.decide(each, moment) for each in considered]
 

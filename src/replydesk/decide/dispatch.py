@@ -1,11 +1,11 @@
 """Which team gets a message: by its category or a pattern, by its answers' teams, and by what people have taught."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from replydesk.playbook import Playbook
 from replydesk.playbook.teams import present_names
-from replydesk.records import Candidate, Example, Message, TeamGuess
+from replydesk.records import Example, Message, TeamGuess
 from replydesk.route.switchboard import Switchboard
 
 TEAMS = 5
@@ -38,13 +38,13 @@ class Dispatcher:
             self.switchboard.teach(example.message, example.team)
 
     def guess(
-        self, message: Message, forced: Sequence[str], candidates: list[Candidate], learned: list[TeamGuess]
+        self, message: Message, forced: Sequence[str], asked: Mapping[str, float], learned: list[TeamGuess]
     ) -> list[TeamGuess]:
-        """As far as an answer that names its team is right, that team is. The rest goes by what was learned."""
+        """As far as an answer with a team is asked about, that team is right. The rest goes by what was learned."""
         chances: defaultdict[str, float] = defaultdict(float)
         left = 1.0
         certain = [(team, 1.0) for team in (*forced, self.switchboard.taught.get(message.key))]
-        for team, chance in (*certain, *((self._playbook.answers[each.id].team, each.score) for each in candidates)):
+        for team, chance in (*certain, *((self._playbook.answers[id_].team, each) for id_, each in asked.items())):
             if present := self.switchboard.present_name(team):
                 chances[present] += min(chance, left)
                 left -= min(chance, left)

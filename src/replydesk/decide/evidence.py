@@ -1,10 +1,11 @@
 """Gathers what the learner, the retriever and the patterns say of a text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
+from replydesk.decide.fusion import Fusion, conviction
 from replydesk.decide.knowledge import Knowledge
-from replydesk.decide.weighing import Scales, conviction
 from replydesk.faq.protocol import Query, Retriever
 from replydesk.learn.protocol import Learner
 from replydesk.playbook.rules import Findings
@@ -13,9 +14,8 @@ from replydesk.text.words import words
 
 CANDIDATES = 5
 
-# A person reads a draft, so the best answer is offered even when it is less likely than not.
-_WORTH_A_DRAFT, _LIKELY = 0.3, 0.5
-_SAME_TEXT, _MUCH_THE_SAME, _SURE, _NOISY = 0.98, 0.75, 0.95, 0.2
+_SAME_TEXT = 0.98  # Under 1, for rounding and punctuation.
+_NOISY = 0.2  # Names and typing errors leave fewer of a clean text's words out of the dictionary.
 
 
 class Gathered(NamedTuple):
@@ -23,26 +23,19 @@ class Gathered(NamedTuple):
     candidates: list[Candidate]
     nearest_example: float
     """The similarity of the nearest one, whatever its label."""
+    fusion: Fusion
 
     @property
     def is_learned(self) -> bool:
         """Whether this very text is among the examples."""
         return self.nearest_example >= _SAME_TEXT
 
-    @property
-    def is_routine(self) -> bool:
-        """So like an example, and so sure, that a second matter has no room in it."""
-        return self.nearest_example >= _MUCH_THE_SAME and any(each.score >= _SURE for each in self.candidates[:1])
+    def score(self, id_: str) -> float:
+        return next((each.score for each in self.candidates if each.id == id_), 0)
 
-    @property
-    def chosen(self) -> list[Candidate]:
-        return [each for n, each in enumerate(self.candidates) if each.score >= (_LIKELY if n else _WORTH_A_DRAFT)]
-
-    @property
-    def certainty(self) -> float:
-        """That each answer chosen is right, and none is missing."""
-        chosen = self.chosen
-        return min([*(each.score for each in chosen), *(1 - each.score for each in self.candidates[len(chosen) :]), 1])
+    def experience(self, id_: str) -> float:
+        """From 0 to 1: how far an answer's score rests on the desk's own examples and templates."""
+        return 1 if id_ in self.findings.accepted or self.is_learned else self.fusion.shares.get(id_, 0)
 
 
 class Witnesses(NamedTuple):
@@ -51,19 +44,23 @@ class Witnesses(NamedTuple):
     knowledge: Knowledge
     learner: Callable[[], Learner]
     retriever: Callable[[], Retriever]
+    encoding: Callable[[Sequence[str]], AbstractContextManager[None]]
+    """Within it, the two share one pass of the encoder over each of these texts."""
 
-    def hear(self, queries: Sequence[Query]) -> Iterator[Gathered]:
+    def hear(self, queries: Sequence[Query], findings: Sequence[Findings]) -> list[Gathered]:
+        with self.encoding([each.text for each in queries]):
+            return list(self._hear(queries, findings))
+
+    def _hear(self, queries: Sequence[Query], findings: Sequence[Findings]) -> Iterator[Gathered]:
         rules, retrieves = self.knowledge.rules, self.knowledge.needs_retrieval()
         # `none` is a rival only to other evidence.
-        learned = self._learned(queries, [NONE] if retrieves or rules.has_templates else [])
-        found = [rules.find(*query) for query in queries]
-        learned = list(learned)
+        learned = list(self._learned(queries, [NONE] if retrieves or rules.has_templates else []))
         wanted = [query for query, own in zip(queries, learned, strict=True) if retrieves or self._is_lost(query, own)]
         retrieved = dict(zip(wanted, self.retriever().rank(wanted, CANDIDATES), strict=True)) if wanted else {}
-        for query, findings, by_learner in zip(queries, found, learned, strict=True):
-            ranking = Scales(self.knowledge, by_learner).weigh(retrieved.get(query), findings.accepted)
-            candidates = [each for each in ranking if each.id != NONE][:CANDIDATES]
-            yield Gathered(findings, candidates, _nearest_example(by_learner))
+        for query, found, by_learner in zip(queries, findings, learned, strict=True):
+            fusion = Fusion(self.knowledge, by_learner, retrieved.get(query))
+            candidates = [each for each in fusion.ranking(found.accepted) if each.id != NONE][:CANDIDATES]
+            yield Gathered(found, candidates, nearest_example(by_learner), fusion)
 
     def _is_lost(self, query: Query, learned: list[Candidate]) -> bool:
         """However many examples it has, the learner cannot read "hw do i chng my bnk acct"."""
@@ -80,6 +77,6 @@ class Witnesses(NamedTuple):
         return self.learner().rank([query.text for query in queries], labels, CANDIDATES + len(rivals))
 
 
-def _nearest_example(ranking: list[Candidate]) -> float:
-    evidence = (each for candidate in ranking for each in candidate.evidence)
+def nearest_example(candidates: Iterable[Candidate]) -> float:
+    evidence = (each for candidate in candidates for each in candidate.evidence)
     return max((each.similarity for each in evidence if isinstance(each, NearExample)), default=0)

@@ -86,6 +86,15 @@ def _covered(case: Case) -> str | None:
     return f"no standard answer fits {' or '.join(left)}" if 0 < len(left) < len(case.inquiries) else None
 
 
+def _fit(case: Case) -> str | None:
+    unsettled, used = case.understood.unsettled, [id_ for each in case.inquiries for id_ in each.answers]
+    if not used or _covered(case):
+        return None
+    if not unsettled:
+        return case.understood.unchecked or None
+    return f"{' with '.join(used)} may not settle “{shorten(unsettled.trigger or unsettled.text, 200)}”"
+
+
 def _twin(case: Case) -> str | None:
     return f"the same question has another answer: {', '.join(case.twins)}" if case.twins else None
 
@@ -100,7 +109,7 @@ def _sending(case: Case) -> str | None:
 
 def _template(case: Case) -> str | None:
     """A template that accepts one inquiry may be stopped by a forbidden pattern elsewhere in the message."""
-    used = (each for matter in case.understood.matters for each in matter.evidence.chosen if each.id in case.answers)
+    used = (each for matter in case.understood.matters for each in matter.chosen if each.id in case.answers)
     matched = {each.id for each in used if any(isinstance(item, TemplateMatch) for item in each.evidence)}
     resting = (id_ for id_, answer in case.answers.items() if answer.sending == "pattern" or id_ in matched)
     unaccepted = [id_ for id_ in resting if id_ not in case.understood.findings.accepted]
@@ -116,7 +125,7 @@ def _unproved(case: Case) -> str | None:
     said = (each for each in understood.tagging.utterances if not each.is_courtesy and not _is_title(each, case))
     if stray := next((each.sentence.text for each in said if _is_stray(each, matched)), None):
         return f"it also says “{shorten(stray, 200)}”" if not _covered(case) else None
-    surest = min(understood.chance, *(each.evidence.certainty for each in understood.matters))
+    surest = min(understood.clarity, 1 - understood.overlooked)
     return "other evidence speaks against the template" if surest < _UNOPPOSED else None
 
 
@@ -158,6 +167,7 @@ GUARDS: dict[str, Callable[[Case], str | None]] = {
     "inquiry": _inquiry,
     "answer": _answer,
     "covered": _covered,
+    "fit": _fit,
     "never": _never,
     "twin": _twin,
     "expired": _expired,

@@ -42,6 +42,7 @@ class Judge(NamedTuple):
             claim = self._claim(judged, flags)
             ruling = self.promise.rule(message.key, claim, now, self.draws_audits)
             reasons += explain_ruling(claim, ruling)
+        adapted = self.promise.recalibration
         decision = Decision(
             id=message.id,
             kind=message.kind,
@@ -51,7 +52,7 @@ class Judge(NamedTuple):
             audit=bool(ruling and ruling.audit),
             answers=list(case.answers),
             reply=case.reply.text,
-            candidates=understood.candidates,
+            candidates=[Candidate(c.id, adapted(c.score), c.evidence) for c in understood.candidates],
             inquiries=case.inquiries,
             team=teams[0].id if teams else None,
             teams=teams,
@@ -70,9 +71,10 @@ class Judge(NamedTuple):
         # Grave mail gets no standard draft either, which a hurried agent might send.
         is_person, named = message.kind == "person", self._named_answer(screening.flags)
         may_answer = is_person and not (understood.rejects_reply or named or any(each.goes_first for each in flags))
-        chosen = [each.evidence.chosen if may_answer else [] for each in understood.matters]
+        chosen = [each.chosen if may_answer else [] for each in understood.matters]
+        adapted = self.promise.recalibration
         inquiries = [
-            Inquiry(matter.topic.text, matter.topic.trigger, [each.id for each in own], [each.score for each in own])
+            Inquiry(matter.topic.text, matter.topic.trigger, [c.id for c in own], [adapted(c.score) for c in own])
             for matter, own in zip(understood.matters, chosen, strict=True)
         ]
         ids = [named] if named and is_person else [id_ for each in inquiries for id_ in each.answers]
@@ -142,7 +144,8 @@ class Judge(NamedTuple):
         revisions = [f"{id_}@{self.knowledge.revision(id_)}" for id_ in case.answers]
         message, understood = case.message, case.understood
         claim = Claim(
-            score=understood.certainty,
+            score=self.promise.recalibration(understood.certainty),
+            raw_score=understood.certainty,
             subjects=(
                 *(f"answer {each}" for each in revisions),
                 f"language {understood.language or 'unclear'}",

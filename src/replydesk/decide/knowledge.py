@@ -1,6 +1,5 @@
 """What a desk has been told: its playbook and examples, and the lessons that follow from them."""
 
-import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,8 +13,9 @@ from replydesk.records import Example, digest
 from replydesk.text.words import question_key
 
 ENOUGH_EXAMPLES = 20
-"""With so many, an answer is judged by the learner alone."""
-_EARLY_GROWTH = 0.2  # The first example gives the learner over half of the say.
+"""With so many, an answer is judged by the learner alone, which spares the retriever's time."""
+# A text such as "Yes." or a link gives the fit check nothing to read.
+_FEWEST_WORDS_TO_CHECK = 8
 
 
 class Knowledge:
@@ -41,12 +41,15 @@ class Knowledge:
         """By question key: the answers that share it."""
         return {question_key(question): ids for question, ids in shared_questions(self.playbook).items()}
 
+    @cached_property
+    def checkable(self) -> set[str]:
+        """The answers whose texts say enough for the fit check."""
+        texts = ((id_, each.text) for id_, answer in self.playbook.answers.items() for each in answer.variants.values())
+        return {id_ for id_, text in texts if len(text.split()) >= _FEWEST_WORDS_TO_CHECK}
+
     def learners_share(self, id_: str) -> float:
         """From 0 for an answer without examples to 1 for one with enough, or with no question to be retrieved by."""
-        size = self.answer_sizes[id_]
-        if size >= ENOUGH_EXAMPLES or self.has_only_examples(id_):
-            return 1
-        return math.pow(size / ENOUGH_EXAMPLES, _EARLY_GROWTH)
+        return 1 if self.has_only_examples(id_) else min(self.answer_sizes[id_] / ENOUGH_EXAMPLES, 1)
 
     def has_only_examples(self, id_: str) -> bool:
         return self.answer_sizes[id_] > 0 and not self.playbook.answers[id_].questions
@@ -74,7 +77,7 @@ class Knowledge:
     def adopt(self, playbook: Playbook) -> None:
         """The examples of a removed answer stay. They keep other answers off its messages, as `none` would."""
         earlier, self.playbook = self.playbook, playbook
-        for derived in ("rules", "sharing"):
+        for derived in ("rules", "sharing", "checkable"):
             vars(self).pop(derived, None)
         self._added_at |= {id_: self.lessons_taken for id_ in playbook.answers if id_ not in earlier.answers}
         for id_ in self.answer_sizes:

@@ -41,7 +41,7 @@ class Librarian:
     def save(self) -> None:
         if self._bank and self._cache.folder:
             entries = (entry for own in self._entries.values() for entry in own)
-            self._bank.replace([text for entry in entries for text in (*entry.questions, entry.text)])
+            self._bank.replace([text for entry in entries for text in entry.encoded])
 
     def _make(self, model: str) -> Retriever:
         if self._settings.retriever == "theme":
@@ -51,7 +51,7 @@ class Librarian:
         from replydesk.faq.retriever import NoisyRetriever
 
         encoder = load_encoder(model)
-        self._bank = VectorBank(encoder, self._cache, "questions") if encoder else None
+        self._bank = VectorBank(encoder, self._cache, "questions", "passage") if encoder else None
         return NoisyRetriever(self._bank)
 
 

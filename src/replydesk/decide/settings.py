@@ -16,10 +16,13 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     encoder: str = Field(
-        default="auto", min_length=1, description='"auto", "none", a Hugging Face model or a model folder.'
+        default="auto", min_length=1, description='"auto", "fast", "none", a Hugging Face model or a model folder.'
     )
     screen: str = Field(
         default="auto", min_length=1, description='"auto", "transformer", "words", or a folder with its base model.'
+    )
+    fit: str = Field(
+        default="auto", min_length=1, description='The fit check: "auto", "none", or a folder with its base model.'
     )
     languages: tuple[LanguageCode, ...] = Field(
         default=(), description='Such as ["en", "sv"]. Left empty, they are inferred from what you import.'
@@ -59,10 +62,16 @@ class Settings(BaseModel):
         return "words" if self.encoder == "none" else "transformer"
 
     @property
+    def checks_fit(self) -> bool:
+        """A desk that does without the screen's download does without this one too."""
+        return self.screen_model != "words" if self.fit == "auto" else self.fit != "none"
+
+    @property
     def terms(self) -> Terms:
         return Terms(self.precision, self.confidence, self.audit_rate, timedelta(days=self.audit_days))
 
     def with_encoder(self, encoder: str) -> "Settings":
         """A model folder is named by its full path, so that the desk finds it from anywhere."""
-        name = str(Path(encoder).resolve()) if encoder not in ("auto", "none") and Path(encoder).is_dir() else encoder
+        is_folder = encoder not in ("auto", "fast", "none") and Path(encoder).is_dir()
+        name = str(Path(encoder).resolve()) if is_folder else encoder
         return self.model_copy(update={"encoder": name})

@@ -4,8 +4,11 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, groupby, pairwise
 from typing import NamedTuple
 
+from replydesk.acts.cues import read_utterances
 from replydesk.acts.tagger import Utterance
+from replydesk.acts.utterances import RESPONSE_TRIGGERS
 from replydesk.text.phrases import cues
+from replydesk.text.sentences import paragraphs, split_questions
 
 _MOST_TOPICS, _OPENING_WORDS = 8, 6
 
@@ -18,8 +21,7 @@ class Topic(NamedTuple):
 
     @property
     def text(self) -> str:
-        paragraphs = groupby(self.utterances, key=lambda each: each.paragraph)
-        return "\n\n".join(" ".join(each.sentence.text for each in own) for _, own in paragraphs)
+        return _text_of(self.utterances)
 
     @property
     def paragraph(self) -> int:
@@ -35,11 +37,18 @@ class Topic(NamedTuple):
         return any(each.is_trigger for each in self.utterances)
 
     @property
+    def requests(self) -> bool:
+        """It does more than complain or remind."""
+        triggers = (each.acts for each in self.utterances if each.is_trigger)
+        return any("request" in acts or acts.isdisjoint(RESPONSE_TRIGGERS) for acts in triggers)
+
+    @property
     def points_back(self) -> bool:
         return bool(cues("back_references", self.utterances[0].sentence.words))
 
     def has_any(self, sentences: frozenset[str]) -> bool:
-        return any(each.sentence.text in sentences for each in self.utterances)
+        """Or a clause of one."""
+        return any(each.sentence.text in sentence for each in self.utterances for sentence in sentences)
 
 
 def joined(topics: Iterable[Topic]) -> Topic:
@@ -57,14 +66,31 @@ def is_matter(utterance: Utterance) -> bool:
     return not thanks_for_it or bool(goes_on) or "?" in utterance.sentence.text
 
 
-def topics_of(matter: Sequence[Utterance], stop_words: frozenset[str]) -> list[Topic]:
+def without_courtesies(text: str) -> str:
+    """What answers are chosen by and learned from. A text that is all courtesy stays."""
+    utterances = read_utterances(paragraphs(text), None)
+    matter = list(filter(is_matter, utterances))
+    return _text_of(matter) if 0 < len(matter) < len(utterances) else text
+
+
+def topics_of(sentences: Sequence[Utterance], language: str, stop_words: frozenset[str]) -> list[Topic]:
+    matter = [
+        each._replace(sentence=clause)
+        for each in sentences
+        for clause in (split_questions(each.sentence, language) if each.is_trigger else [each.sentence])
+    ]
     if len(matter) < 2:
         return [Topic((each,), frozenset()) for each in matter]
-    sentences = [Topic((each,), _subject(each.sentence.words, stop_words)) for each in matter]
-    first = next((n for n, each in enumerate(sentences) if each.subject), len(sentences))
-    cuts = [n for n in range(first + 1, len(sentences)) if not _leans_on(sentences[n], sentences[n - 1])]
-    clearest = sorted(cuts, key=lambda n: _apartness(sentences[n - 1], sentences[n]), reverse=True)[: _MOST_TOPICS - 1]
-    return [joined(sentences[start:end]) for start, end in pairwise([0, *sorted(clearest), len(sentences)]) if end]
+    clauses = [Topic((each,), _subject(each.sentence.words, stop_words)) for each in matter]
+    first = next((n for n, each in enumerate(clauses) if each.subject), len(clauses))
+    cuts = [n for n in range(first + 1, len(clauses)) if not _leans_on(clauses[n], clauses[n - 1])]
+    clearest = sorted(cuts, key=lambda n: _apartness(clauses[n - 1], clauses[n]), reverse=True)[: _MOST_TOPICS - 1]
+    return [joined(clauses[start:end]) for start, end in pairwise([0, *sorted(clearest), len(clauses)]) if end]
+
+
+def _text_of(utterances: Iterable[Utterance]) -> str:
+    by_paragraph = groupby(utterances, key=lambda each: each.paragraph)
+    return "\n\n".join(" ".join(each.sentence.text for each in own) for _, own in by_paragraph)
 
 
 def _subject(words: list[str], stop_words: frozenset[str]) -> frozenset[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from copy import copy
 from typing import NamedTuple
 
+from replydesk.decide.topics import without_courtesies
 from replydesk.learn.cache import Cache
 from replydesk.learn.encoder import Encoder
 from replydesk.learn.learner import KernelLearner
@@ -31,7 +32,7 @@ def suspects(examples: Sequence[Example], encoder: Encoder | None, cache: Cache)
     """The most doubtful first, among the latest examples that have one label."""
     labelled = [each for each in examples if each.answers is not None and each.message.content][-_MOST_EXAMPLES:]
     random.Random(0).shuffle(labelled)
-    bank = _filled(encoder, cache, [each.message.content for each in labelled]) if encoder else None
+    bank = _filled(encoder, cache, [_lesson(each).text for each in labelled]) if encoder else None
     found = list[Suspect]()
     for fold in track(range(_FOLDS), "Checking the labels", _FOLDS):
         rest = [_lesson(each) for place, each in enumerate(labelled) if place % _FOLDS != fold]
@@ -55,7 +56,7 @@ def _doubted(examples: list[Example], lessons: list[Lesson], bank: VectorBank | 
         return
     learner = KernelLearner(copy(bank))  # A fit drops the vectors of all other texts from its bank.
     learner.fit(lessons)
-    for example, ranking in zip(tried, learner.rank([each.message.content for each in tried], sizes, 3), strict=True):
+    for example, ranking in zip(tried, learner.rank([_lesson(each).text for each in tried], sizes, 3), strict=True):
         own_score = next((each.score for each in ranking if (each.id,) == labels[example.message.key]), 0)
         if ranking and (doubt := ranking[0].score - own_score) >= _LEAST_DOUBT:
             yield Suspect(example, () if ranking[0].id == NONE else (ranking[0].id,), doubt)
@@ -63,4 +64,4 @@ def _doubted(examples: list[Example], lessons: list[Lesson], bank: VectorBank | 
 
 def _lesson(example: Example) -> Lesson:
     message = example.message
-    return Lesson(message.key, message.content, example.answers or (), message.id)
+    return Lesson(message.key, without_courtesies(message.content), example.answers or (), message.id)

@@ -8,6 +8,7 @@ import numpy as np
 from replydesk.faq.protocol import Abbreviations, Entry
 from replydesk.faq.reading import Decoder
 from replydesk.faq.shelf import Shelf
+from replydesk.learn.encoder import Encoder
 from replydesk.learn.vectors import VectorBank
 
 
@@ -33,6 +34,10 @@ class Catalogue:
         self._current: dict[Entry, Card] = {}
         self._decoders: dict[str, Decoder] = {}
 
+    @property
+    def encoder(self) -> Encoder | None:
+        return self._bank.encoder if self._bank else None
+
     def __len__(self) -> int:
         return len(self._current)
 
@@ -51,7 +56,7 @@ class Catalogue:
         new = [entry for entry in wanted if entry not in self._current]
         if not gone and not new:
             return
-        texts = [text for entry in new for text in (*entry.questions, entry.text)]
+        texts = [text for entry in new for text in entry.encoded]
         vectors = self._bank.vectors_of(texts) if self._bank else np.empty((len(texts), 0), np.float16)
         vectors[[not text for text in texts]] = 0
         for card in gone:

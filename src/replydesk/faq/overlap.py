@@ -14,6 +14,8 @@ _LONG_ANSWER = 60
 class Overlap(NamedTuple):
     shared: float
     """The rarity of the query's words that the question has, and in part of those that only the answer's text has."""
+    covered: float
+    """The share of the question's weight that the query has."""
     swapped: float
     """The weight of what each of the two has and the other lacks, whichever is less."""
     lacking: list[str]
@@ -48,6 +50,7 @@ class Reading:
         in_answer = (_dot(found, self._rarities) - rare_by_question) / (1 + len(answer) / _LONG_ANSWER)
         return Overlap(
             shared=shared + in_answer,
+            covered=matched / (sum(question.values()) or 1),
             swapped=min(sum(question.values()) - matched, self._total - by_question),
             lacking=[word for word, weight in question.items() if _is_missed(weight, likeness.get(word, 0))],
             spare=[t.meant for t, each in zip(self._distinct, found, strict=True) if _is_missed(t.weight, each)],

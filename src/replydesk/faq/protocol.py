@@ -14,6 +14,11 @@ class Entry(NamedTuple):
     questions: tuple[str, ...]
     text: str
 
+    @property
+    def encoded(self) -> tuple[str, ...]:
+        """Each question, and the text. That gets the first question too, or it might not say what it is about."""
+        return *self.questions, self.text and f"{self.questions[0]} {self.text}"
+
 
 class Query(NamedTuple):
     text: str

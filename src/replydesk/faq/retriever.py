@@ -6,9 +6,8 @@ from itertools import islice
 import numpy as np
 
 from replydesk.faq.catalogue import Catalogue
-from replydesk.faq.passages import Passage, passages_of
 from replydesk.faq.protocol import Abbreviations, Entry, Query
-from replydesk.faq.scoring import Hit, Search
+from replydesk.faq.scoring import Hit, ReadQuery, Search, read_query
 from replydesk.learn.vectors import VectorBank
 from replydesk.records import Candidate, Evidence, NearQuestion, Readings
 
@@ -31,21 +30,24 @@ class NoisyRetriever:
         if not self._languages:
             yield from ([] for _ in queries)
             return
-        for start in range(0, len(queries), _QUERIES_AT_ONCE):
-            block = list(map(self._passages, queries[start : start + _QUERIES_AT_ONCE]))
-            texts = [text for passages in block for each in passages for text in each.texts]
-            vectors = self._bank.encoder.encode_all(texts) if self._bank else (_NO_VECTOR for _ in texts)
-            for passages in block:
-                encoded = [np.array(list(islice(vectors, len(each.texts))), np.float32) for each in passages]
-                hits = Search(self._catalogue, passages, encoded).best(best)
-                yield [Candidate(hit.id, round(chance, 6), _evidence(hit)) for hit, chance in hits]
+        for search in self.searches(queries):
+            noisy = search.query.reading.noisy_words()
+            yield [Candidate(hit.id, round(chance, 6), _evidence(hit, noisy)) for hit, chance in search.best(best)]
 
-    def _passages(self, query: Query) -> list[Passage]:
+    def searches(self, queries: Sequence[Query]) -> Iterator[Search]:
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            block = list(map(self._read, queries[start : start + _QUERIES_AT_ONCE]))
+            texts = [text for query in block for text in query.texts]
+            vectors = self._bank.encoder.encode_all(texts, "query") if self._bank else (_NO_VECTOR for _ in texts)
+            for query in block:
+                yield Search(self._catalogue, query, np.array(list(islice(vectors, len(query.texts))), np.float32))
+
+    def _read(self, query: Query) -> ReadQuery:
         # The language of a noisy text is often misjudged, so one that the FAQ lacks counts as its first.
         language = query.language if query.language in self._languages else self._languages[0]
-        return passages_of(query.text, self._catalogue.decoder(language))
+        return read_query(query.text, self._catalogue.decoder(language))
 
 
-def _evidence(hit: Hit) -> list[Evidence]:
-    near, noisy = NearQuestion(hit.question, round(hit.similarity, 3)), hit.passage.reading.noisy_words()
+def _evidence(hit: Hit, noisy: dict[str, str]) -> list[Evidence]:
+    near = NearQuestion(hit.question, round(hit.similarity, 3))
     return [near, Readings(noisy)] if noisy else [near]

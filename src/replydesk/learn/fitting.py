@@ -16,6 +16,8 @@ from replydesk.progress import track, working
 
 _LEXICAL_ONLY = Kernel(0.0, 1.0)
 _KERNELS = (Kernel(0.85, 1.4), Kernel(0.65, 1.2), Kernel(0.45, 1.0), Kernel(0.2, 0.8))
+_LOSS_BY_CHANCE = 10
+"""Kernels whose losses differ by about this much are averaged: on a small desk, a few examples would tip the choice."""
 _TRIAL_SIZE = 2000
 _FEWEST_FOR_TRIAL = 40
 _ROWS_AT_ONCE = 512
@@ -116,7 +118,9 @@ class Fitting:
             dense, lexical = vectors @ vectors.T, _LEXICAL_ONLY.gram(points)
             for kernel, own in solutions.items():
                 own.append(self._solve(kernel, rows, lexical + kernel.encoder_share * (dense - lexical), len(tried)))
-        return min(_KERNELS, key=lambda kernel: self._calibrate(solutions[kernel])[1])
+        losses = np.array([self._calibrate(own)[1] for own in solutions.values()])
+        weights = np.exp((losses.min() - losses) / _LOSS_BY_CHANCE) if np.isfinite(losses).all() else None
+        return Kernel(*np.average(_KERNELS, axis=0, weights=weights).tolist())
 
     def _try(self, kernel: Kernel, trial: _Trial) -> _Solution:
         rows = _ending_with(self._shuffled, trial.rows)

@@ -11,7 +11,7 @@ from replydesk.learn.protocol import Learner, Lesson
 from replydesk.learn.vectors import VectorBank
 from replydesk.records import digest
 
-_MODEL_FORMAT = "3"
+_MODEL_FORMAT = "4"
 _CHANGES_PER_REFIT = 0.2
 
 _Change = Lesson | str
@@ -25,9 +25,18 @@ class Tutor:
     all at once, or came from the cache.
     """
 
-    def __init__(self, cache: Cache, name: str = "answers", make: Callable[[], Learner] | None = None) -> None:
-        """`make` gives another learner than the default. One whose `dump` is empty is never cached."""
-        self._cache, self._name, self._make = cache, name, make
+    def __init__(
+        self,
+        cache: Cache,
+        name: str = "answers",
+        make: Callable[[], Learner] | None = None,
+        clean: Callable[[str], str] = str,
+    ) -> None:
+        """`make` gives another learner than the default. One whose `dump` is empty is never cached.
+
+        A message's text is passed through `clean` only when it is learned, so a start from the cache is spared that.
+        """
+        self._cache, self._name, self._make, self._clean = cache, name, make, clean
         self._fitted: dict[str, Lesson] = {}
         self._changes: list[_Change] = []
         self._stamps = [""]
@@ -69,13 +78,13 @@ class Tutor:
         if self._done is None and not self._make:
             self._done = self._restore(self._learner)
         if self._done is None:
-            self._learner.fit(list(self._fitted.values()))
+            self._learner.fit(list(map(self._cleaned, self._fitted.values())))
             self._done, unsaved = 0, bool(self._fitted)
         for change in self._changes[self._done :]:
             if isinstance(change, str):
                 self._learner.forget(change)
             else:
-                self._learner.learn(change)
+                self._learner.learn(self._cleaned(change))
             self._done += 1
         if unsaved:
             self.save()
@@ -86,6 +95,9 @@ class Tutor:
             self._saved = self._stamps[self._done]
             if arrays := self._learner.dump():
                 self._cache.write(self._name, {**arrays, "stamp": np.array([self._version, self._saved])})
+
+    def _cleaned(self, lesson: Lesson) -> Lesson:
+        return lesson._replace(text=self._clean(lesson.text)) if lesson.message_id else lesson
 
     def _restore(self, learner: Learner) -> int | None:
         saved = self._cache.read(self._name)

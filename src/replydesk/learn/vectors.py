@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import Encoder
+from replydesk.learn.encoder import Encoder, Use
 from replydesk.learn.protocol import Floats
 from replydesk.progress import track
 from replydesk.records import digest
 
 
 class VectorBank:
-    def __init__(self, encoder: Encoder, cache: Cache, name: str = "vectors") -> None:
-        self.encoder = encoder
+    def __init__(self, encoder: Encoder, cache: Cache, name: str = "vectors", use: Use = "learning") -> None:
+        self.encoder, self._use = encoder, use
         self._cache, self._name = cache, name
         self._known: dict[str, Floats] = {}
         self._saved: set[str] | None = None
 
     def add(self, text: str) -> Floats:
-        vector = self._known[self._key(text)] = self.encoder.encode(text)
+        vector = self._known[self._key(text)] = self.encoder.encode(text, self._use)
         return vector
 
     def vectors_of(self, texts: Sequence[str]) -> Floats:
@@ -30,7 +30,7 @@ class VectorBank:
             self._saved = set(keys)
         keys = list(map(self._key, texts))
         new = {key: text for key, text in zip(keys, texts, strict=True) if key not in self._known}
-        encoded = track(self.encoder.encode_all(list(new.values())), "Encoding texts", len(new))
+        encoded = track(self.encoder.encode_all(list(new.values()), self._use), "Encoding texts", len(new))
         self._known |= zip(new, encoded, strict=True)
         return np.array([self._known[key] for key in keys], np.float16).reshape(len(keys), self.encoder.width)
 
@@ -44,4 +44,4 @@ class VectorBank:
         return vectors
 
     def _key(self, text: str) -> str:
-        return digest(self.encoder.version, text)
+        return digest(self.encoder.version, self._use, text)

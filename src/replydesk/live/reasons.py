@@ -15,6 +15,7 @@ SENTENCES = {
     "inquiry": "There is no new question to answer.",
     "answer": "No standard answer fits.",
     "covered": "Part of it has no standard answer.",
+    "fit": "The answer may not settle all of it.",
     "never": "It has words that rule this answer out.",
     "twin": "Two answers compete for this question.",
     "expired": "The answer is out of date.",

@@ -88,6 +88,11 @@ class Answer(_Record):
     def is_expired(self, today: date) -> bool:
         return self.expires is not None and today > self.expires
 
+    def variant_for(self, language: str | None) -> Variant:
+        """Of those that have a text, the one in this language or else the first."""
+        written = {name: each for name, each in self.variants.items() if each.text}
+        return written.get(language or "") or next(iter(written.values()), Variant())
+
     @property
     def languages(self) -> set[str]:
         """Those that it has a text in."""

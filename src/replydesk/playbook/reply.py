@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from replydesk.files import read_toml
-from replydesk.playbook.model import Playbook, Variant, Wording
+from replydesk.playbook.model import Playbook, Wording
 
 # Anything in braces counts, so that a text written for another system is not sent with them showing.
 PLACEHOLDER = re.compile(r"\{\{?[ \t]*([^{}\s][^{}\n]*?)[ \t]*\}\}?")
@@ -37,9 +37,8 @@ def compose(
     lacking = [] if all(wording) else [f"the reply's wording in {language}"]
     sections = []
     for id_ in answers:
-        written = {name: each for name, each in playbook.answers[id_].variants.items() if each.text}
-        variant = written.get(language) or next(iter(written.values()), Variant())
-        if language not in written:
+        variant = playbook.answers[id_].variant_for(language)
+        if language not in playbook.answers[id_].languages:
             lacking.append(f"a text for {id_} in {language}")
         elif not variant.questions:
             lacking.append(f"a question for {id_} in {language}")

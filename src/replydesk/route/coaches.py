@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import load_encoder
+from replydesk.learn.encoder import load_fast_encoder
 from replydesk.learn.protocol import Learner, Lesson
 from replydesk.learn.tutor import Tutor
 from replydesk.progress import track
@@ -67,7 +67,7 @@ class RouterCoach:
             self._save_from = done + _WORTH_SAVING
 
     def _restore(self, model: str) -> Router:
-        encoder, saved = load_encoder(model), self._cache.read(_NAME)
+        encoder, saved = load_fast_encoder(model), self._cache.read(_NAME)
         router, self._version = Router(encoder), digest(_MODEL_FORMAT, encoder.version if encoder else "")
         if "done" in saved and saved["stamp"].item() == self._stamp(done := int(saved["done"])):
             router.load(saved, self._lessons[:done])

@@ -18,8 +18,8 @@ from replydesk.records import digest
 from replydesk.records.flags import ALERTING, GRAVE_CATEGORIES, OTHER_CATEGORIES
 from replydesk.text.words import without_accents, words
 
-BASE_MODEL = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
-BASE_REVISION = "4328cf26390c98c5e3c738b4460a05b95f4911f5"
+BASE_MODEL = models.MULTILINGUAL
+BASE_REVISION = models.REVISIONS[BASE_MODEL]
 ADAPTER_FILE = Path(__file__).with_name("adapter.safetensors")
 WORDS_FILE = Path(__file__).with_name("words.safetensors")
 
@@ -115,7 +115,6 @@ class TransformerModel:
     def __init__(self, folder: Path) -> None:
         self.version = folder.name
         self._tokenizer, self._session = open_tokenizer(folder), open_graph(folder)
-        self._tokenizer.no_truncation()
         adapter = load_file(ADAPTER_FILE)
         self._weight, self._bias = (adapter[f"head.{part}"].astype(np.float32) for part in ("weight", "bias"))
 
@@ -171,12 +170,7 @@ def load_transformer(base: str = BASE_MODEL) -> TransformerModel:
     """`base` may be a folder with a copy of the base model."""
     remedy = 'In the desk\'s settings, set screen to a folder with a copy of it, or screen = "words" to do without.'
     with models.explained(f"The screen's base model {base}", remedy):
-        try:
-            return _transformer(models.prepare_adapted(base, BASE_REVISION, ADAPTER_FILE))
-        except models.ModelError:
-            raise
-        except Exception as error:  # onnxruntime and tokenizers have no common base for their errors.
-            raise models.ModelError(f"could not be loaded ({type(error).__name__})") from error
+        return _transformer(models.prepare_adapted(base, ADAPTER_FILE))
 
 
 _transformer = lru_cache(maxsize=1)(TransformerModel)

@@ -1,14 +1,12 @@
 """Scores a message's sentences. This is the costly part of screening, and depends on nothing that a desk learns."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from textwrap import wrap
-from threading import Lock
 from typing import NamedTuple
 
-from replydesk.errors import DeskError
 from replydesk.learn.encoder import all_cores
+from replydesk.learn.loading import Loaded, Loader
 from replydesk.mail.body import without_old_mail
 from replydesk.records import Message
 from replydesk.records.message import MOST_JUDGED_CHARACTERS
@@ -18,7 +16,6 @@ from replydesk.text.sentences import sentences_of
 _MOST_CHARACTERS = 2 * MOST_JUDGED_CHARACTERS
 LONGEST_SENTENCE = 300
 """In characters. One remark would be lost in a mail that has no full stops."""
-_RETRY_SECONDS = 300
 
 
 class ScoredMessage(NamedTuple):
@@ -37,20 +34,15 @@ class Scorer:
 
         The latest messages' scores are `remembered`: a live desk looks at a message again before its reply leaves.
         """
-        self._setting, self._lock, self._score = setting, Lock(), lru_cache(remembered)(_score)
-        self._loaded: tuple[Model, str] | None = None
-        self._tried = 0.0
+        self._loader, self._score = Loader(partial(_load, setting)), lru_cache(remembered)(_score)
 
     def load(self) -> tuple[Model, str]:
         """With the reason why the transformer cannot run, if so. The words model then scores in its place, so that
         grave mail is still found, and the transformer is tried again now and then."""
-        with self._lock:
-            if not self._loaded or (self._loaded[1] and time.monotonic() - self._tried > _RETRY_SECONDS):
-                self._loaded, self._tried = _load(self._setting), time.monotonic()
-            return self._loaded
+        return _or_words(self._loader.retry())
 
     def score(self, messages: Sequence[Message]) -> list[ScoredMessage]:
-        model, failure = self._loaded or self.load()
+        model, failure = _or_words(self._loader.get())
         texts = list(map(screened_text, messages))
         sentences = list(map(split_sentences, texts))
         too_long = f"only the first {_MOST_CHARACTERS:,} characters were screened"
@@ -93,10 +85,9 @@ def _parts(sentence: str) -> list[str]:
     return wrap(sentence, len(sentence) // count + 20)
 
 
-def _load(setting: str) -> tuple[Model, str]:
-    if setting == "words":
-        return load_words(), ""
-    try:
-        return load_transformer(BASE_MODEL if setting == "transformer" else setting), ""
-    except DeskError as error:
-        return load_words(), f"it cannot run. {error}"
+def _load(setting: str) -> Model:
+    return load_words() if setting == "words" else load_transformer(BASE_MODEL if setting == "transformer" else setting)
+
+
+def _or_words(loaded: Loaded[Model]) -> tuple[Model, str]:
+    return loaded.model or load_words(), loaded.failure

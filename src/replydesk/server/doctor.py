@@ -16,6 +16,7 @@ _REMEDIES = {
     "screen": "Mark the mail that was routine, and give verdicts on the audits, so that answers earn their credit.",
     "always-ask": "Look at the patterns under always_ask with: replydesk patterns explain.",
     "answer": "Add answers or examples for the most frequent questions.",
+    "fit": "Let those answers' texts say more of what they cover, and give them examples.",
     "expired": "Bring those answers up to date, and move their expiry date.",
     "sending": 'Set sending = "earned" for the answers that the desk may send.',
     "language": "Name the desk's languages in the settings.",
@@ -44,6 +45,7 @@ def check_connections(office: Office, create_folders: bool = False) -> Iterator[
 def examine(office: Office) -> Iterator[Finding]:
     yield from Check("model", office.desk.prepare).run()
     yield from Check("screen", office.desk.check_screen).run()
+    yield from Check("fit check", office.desk.check_fit).run()
     yield from check_connections(office)
     config = office.config
     if office.switches.mode == Mode.AUTO and config.has_mailbox and not config.can_send("mail"):

@@ -151,6 +151,7 @@ def jobs_of(steps: Steps) -> list[Job]:
     config, shared = steps.office.config, {"deciding": _deciding, "sending": _sending, "watching": _watching}
     jobs = [Job(part, partial(rounds, steps), longest_pause=_SHORT_PAUSE) for part, rounds in shared.items()]
     jobs.append(Job("screen", every(60, lambda office: office.desk.check_screen())))
+    jobs.append(Job("fit check", every(60, lambda office: office.desk.check_fit())))
     jobs.append(_once("alerts", every(60, raise_alerts)))
     jobs.append(_once("urgent", every(0.5, raise_urgent_alerts))._replace(longest_pause=_URGENT_PAUSE))
     if config.has_mailbox:

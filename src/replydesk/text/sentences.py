@@ -4,12 +4,13 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from replydesk.text.phrases import cues, listed
+from replydesk.text.phrases import cues, listed, listed_in
 from replydesk.text.words import normalise, tokens
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*+\n")
 _STOP = re.compile(r"[.?!。؟।\n][.?!。؟।\"'”»)]*+\s*+")
 _LONGEST_ABBREVIATION, _LONGEST_BEFORE_A_NUMBER = 12, 3
+_SHORTEST_CLAUSE = 3
 
 
 class Sentence(NamedTuple):
@@ -27,6 +28,24 @@ def paragraphs(text: str) -> list[Paragraph]:
 
 def sentences_of(text: str) -> list[Sentence]:
     return [sentence for paragraph in paragraphs(text) for sentence in paragraph]
+
+
+def split_questions(sentence: Sentence, language: str) -> list[Sentence]:
+    """Cuts before "and how", "and can" and the like. The conjunction stays with the question before it."""
+    text, clauses, start = sentence.text, [], 0
+    for end in (match.end() for match in _second_question(language).finditer(text)):
+        if len(text[start:end].split()) > _SHORTEST_CLAUSE <= len(text[end:].split()):
+            clauses.append(text[start:end].strip())
+            start = end
+    return [Sentence(each, tokens(each)) for each in (*clauses, text[start:])] if clauses else [sentence]
+
+
+@cache
+def _second_question(language: str) -> re.Pattern[str]:
+    conjunctions, openers = (
+        "|".join(listed_in([language], "sentences", key)) or "(?!)" for key in ("conjunctions", "question_openers")
+    )
+    return re.compile(rf"\s(?:{conjunctions}),?\s+(?=(?:{openers})\b)", re.IGNORECASE)
 
 
 def _sentences(paragraph: str) -> Paragraph:

@@ -26,6 +26,8 @@ class Claim:
     """One for each subject, where an admin lets templates send without proof."""
     flagged: tuple[str, ...] = ()
     """More subjects: each answer, with each category that the screen found."""
+    raw_score: float | None = None
+    """Before it was adapted to the desk's verdicts."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,6 +47,9 @@ class Audit:
     due: datetime
     only_for_credit: bool = False
     """The message was held for its flags, so the verdict says nothing of the mail that is sent."""
+    raw_score: float | None = None
+    scoring: str = ""
+    """The method that gave the score. A threshold that was proved for one says nothing of another."""
 
     @property
     def weight(self) -> float:

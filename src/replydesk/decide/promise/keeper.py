@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from itertools import cycle, islice
 from typing import NamedTuple
 
 from replydesk.decide.promise.audit import Audit, Claim, Terms
 from replydesk.decide.promise.estimate import Check
 from replydesk.decide.promise.ledger import Ledger
+from replydesk.decide.promise.recalibration import LATEST, Recalibration
 from replydesk.decide.promise.tally import CONFIRMATIONS, Tally
 from replydesk.decide.promise.traffic import Traffic
 from replydesk.records import digest
@@ -66,6 +68,18 @@ class Promise:
         self._audited_marks: set[str] = set()
         self._audits_of: dict[str, list[int]] = {}
 
+    def set_scoring(self, scoring: str) -> None:
+        self._ledger.set_scoring(scoring)
+        vars(self).pop("recalibration", None)
+
+    @cached_property
+    def recalibration(self) -> Recalibration:
+        ledger = self._ledger
+        judged = ((ledger.audits[n], ledger.verdicts.get(n)) for n in reversed(range(len(ledger.audits))))
+        usable = ((each.raw_score, right) for each, right in judged if right is not None and ledger.is_pooled(each))
+        latest = [(score, right) for score, right in islice(usable, LATEST) if score is not None]
+        return Recalibration.fit(*zip(*latest, strict=True)) if latest else Recalibration()
+
     def rule(self, key: str, claim: Claim, now: datetime, may_draw: bool = True) -> Ruling:
         """Changes nothing: `record` makes the ruling count."""
         refuted = any(self._refuted[mark, claim.subjects] for mark in claim.marks)
@@ -78,8 +92,15 @@ class Promise:
             return ruling._replace(audit=self._ledger.audits[self._audited[key][0]])
         if not may_draw or self._draw(key) >= draw.probability:
             return ruling
-        due = now + self.terms.audit_time
-        audit = Audit(score=claim.score, marks=claim.marks, first_of_its_group=first, due=due, **draw._asdict())
+        audit = Audit(
+            score=claim.score,
+            raw_score=claim.raw_score,
+            scoring=self._ledger.scoring,
+            marks=claim.marks,
+            first_of_its_group=first,
+            due=now + self.terms.audit_time,
+            **draw._asdict(),
+        )
         return ruling._replace(audit=audit)
 
     def _by_proof(self, claim: Claim, ruling: Ruling, now: datetime) -> tuple[Ruling, _Draw]:
@@ -139,6 +160,7 @@ class Promise:
         for mark in self._ledger.audits[number].marks:
             self._refuted[mark, subjects] += was_right - right
         self._ledger.resolve(number, right)
+        vars(self).pop("recalibration", None)
 
     def standing(self, now: datetime) -> Standing:
         tally, verdicts = self._ledger.tally(now), self._ledger.verdicts
@@ -160,7 +182,7 @@ class Promise:
             least_probability=1,
             due=now,
         )
-        scores = [each.score for each in self._ledger.audits if each.pooled] or [1]
+        scores = [each.score for each in self._ledger.audits if self._ledger.is_pooled(each)] or [1]
         for count, score in enumerate(islice(cycle(scores), _FARTHEST_OUTLOOK)):
             if tally.threshold is not None:
                 return count
@@ -183,7 +205,7 @@ class Promise:
         return least, [
             Check(each.due - audit_time, 1 / each.probability, verdicts.get(number, False), number not in verdicts)
             for number, each in enumerate(self._ledger.audits)
-            if each.pooled and each.score >= least and (number in verdicts or each.due <= now)
+            if self._ledger.is_pooled(each) and each.score >= least and (number in verdicts or each.due <= now)
         ]
 
     def _latest(self, subject: str, stated: float, now: datetime) -> list[bool]:

@@ -1,6 +1,7 @@
 """Audits in the order of their drawing, with verdicts that may come late or never."""
 
 from bisect import bisect_left, bisect_right, insort
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
 
@@ -22,6 +23,16 @@ class Ledger:
         self._checkpoints = [(Tally(terms), True)]
         self._tally, self._may_earn, self._counted = Tally(terms), True, 0
         self._as_of = datetime.min.replace(tzinfo=UTC)
+        self.scoring = ""
+
+    def set_scoring(self, scoring: str) -> None:
+        """Audits of other scores leave the pool. Their verdicts still confirm answers and languages."""
+        if scoring != self.scoring:
+            self.scoring = scoring
+            self._rewind(0)
+
+    def is_pooled(self, audit: Audit) -> bool:
+        return audit.pooled and audit.scoring == self.scoring
 
     def add(self, audit: Audit) -> int:
         insort(self._open, (audit.due, len(self.audits)))
@@ -50,7 +61,8 @@ class Ledger:
         for number in range(self._counted, len(self.audits)):
             audit = self.audits[number]
             if number in self.verdicts or audit.due <= now:
-                self._tally.count(audit, self.verdicts.get(number, False), self._may_earn)
+                counted = audit if audit.scoring == self.scoring else replace(audit, pooled=False)
+                self._tally.count(counted, self.verdicts.get(number, False), self._may_earn)
             else:
                 self._may_earn = False
             self._counted += 1

@@ -12,7 +12,7 @@ from replydesk.discover.history.names import vocabulary_of
 from replydesk.discover.history.records import Flag
 from replydesk.discover.history.voices import WORD, Line, Voice
 from replydesk.discover.recognition.reading import roots
-from replydesk.learn.encoder import load_encoder
+from replydesk.learn.encoder import load_fast_encoder
 from replydesk.playbook.reply import PLACEHOLDER
 from replydesk.text.phrases import cues
 from replydesk.text.words import question_key
@@ -63,7 +63,7 @@ def _worth(line: Line, crowd: Crowd, language: str) -> float:
 
 def _central_first(questions: list[str], model: str) -> list[str]:
     """The best by its words must also mean what the others mean."""
-    if len(questions) < MANY or not (encoder := load_encoder(model)):
+    if len(questions) < MANY or not (encoder := load_fast_encoder(model)):
         return questions
     vectors = np.array([encoder.encode(each) for each in questions])
     scores = vectors @ vectors.mean(axis=0) - 0.01 * np.arange(len(questions))

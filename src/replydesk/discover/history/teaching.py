@@ -26,7 +26,7 @@ def most_instructive(desk: Desk, messages: Sequence[Message], count: int, cache:
         return []
     texts = [each.content for each in (*pool, *_bounded(reversed(labelled.values())))]
     closeness = _closeness(texts, len(pool), desk.encoder, cache)
-    doubts = np.array([_doubt(each) for each in desk.decide_all(pool, screened=False)], np.float32)
+    doubts = np.array([_doubt(each) for each in desk.decide_all(pool, screened=False, fit=False)], np.float32)
     covered = closeness[len(pool) :].max(axis=0, initial=0)
     return [open_places[row] for row in _covering(closeness[: len(pool)], covered, doubts, texts, count)]
 

@@ -6,7 +6,7 @@ from itertools import count, takewhile
 import numpy as np
 
 from replydesk.learn.cache import Cache
-from replydesk.learn.encoder import load_encoder
+from replydesk.learn.encoder import load_fast_encoder
 from replydesk.learn.protocol import Floats
 from replydesk.progress import track
 from replydesk.records import digest
@@ -16,7 +16,7 @@ _STEP = 2000
 
 def vectors_of(texts: Sequence[str], model: str, cache: Cache) -> Floats:
     """Unit vectors, or rows of no width without an encoder. Only what the cache lacks is encoded."""
-    encoder = load_encoder(model)
+    encoder = load_fast_encoder(model)
     if not encoder:
         return np.empty((len(texts), 0), np.float16)
     name = f"history-vectors-{digest(encoder.version)}"

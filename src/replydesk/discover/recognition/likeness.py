@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from replydesk.discover.recognition.reading import roots
-from replydesk.learn.encoder import load_encoder
+from replydesk.learn.encoder import load_fast_encoder
 from replydesk.learn.protocol import Floats
 from replydesk.playbook import Playbook
 from replydesk.text.words import words
@@ -28,7 +28,7 @@ class Likeness:
     def __init__(self, entries: Iterable[Entry], model: str) -> None:
         self._entries = [each for each in entries if _roots(each.text, each.language)]
         self._answers = np.array([each.answer for each in self._entries], object)
-        self._encoder = encoder = load_encoder(model)
+        self._encoder = encoder = load_fast_encoder(model)
         self._vector = cache(encoder.encode) if encoder else None
         self._words = TfidfVectorizer(analyzer=list, binary=True, norm=None)
         if self._entries:

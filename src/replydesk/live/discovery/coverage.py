@@ -39,7 +39,7 @@ class Coverage:
             return False
         found = Counter(id_ for each in group for id_ in self.labels.get(each.message.key, ()))
         at_home = {id_ for id_, count in found.items() if count >= _SHARE_AT_HOME * self._marked[id_]}
-        decisions = list(self._desk.decide_all(unlabelled[:: len(unlabelled) // _TRIED + 1], screened=False))
+        decisions = list(self._desk.decide_all(unlabelled[:: len(unlabelled) // _TRIED + 1], screened=False, fit=False))
         fitting = sum(not at_home.isdisjoint(each.answers) or self._is_beyond_doubt(each) for each in decisions)
         return 2 * fitting > len(decisions)
 

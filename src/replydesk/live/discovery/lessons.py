@@ -45,7 +45,7 @@ def _choose(office: Office) -> Batch:
     pool = [each for each in first_inquiries(office) if _is_open(office, each) and not is_reserved(office, each)]
     places = most_instructive(office.desk, pool, _BATCH, SideCache.of(office, "teaching")) if pool else []
     messages = [pool[place] for place in places]
-    decisions = zip(messages, office.desk.decide_all(messages, screened=False), strict=True)
+    decisions = zip(messages, office.desk.decide_all(messages, screened=False, fit=False), strict=True)
     return Batch(office.now(), messages, {message.key: each.candidates for message, each in decisions})
 
 

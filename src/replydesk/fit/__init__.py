@@ -1,0 +1,1 @@
+"""The fit check: does this answer settle all of this mail?"""

@@ -1,0 +1,1 @@
+"""Model-written desks, and the models that are trained on them."""
