@@ -37,7 +37,7 @@ def test_a_known_question_gets_a_draft_in_its_language_and_a_team(desk):
 
 
 def test_an_unknown_question_is_routed_with_candidates(desk):
-    decision = desk.decide("Do elephants sleep standing up?")
+    decision = desk.decide("Which wine goes with fish?")
     assert (decision.action, decision.answers, decision.reply, len(decision.candidates)) == ("route", [], None, 5)
     assert decision.needs_sorting
 

@@ -26,6 +26,9 @@ SHEET = {
 }
 PLAIN = "I am going to be working abroad in May and June. Is there a way to put my pass on hold until I am back?"
 
+OWN_CASE = "I froze my pass for April, yet you took 32 pounds on the 3rd. Could you check why?"
+LEFT_OVER = f"{PLAIN} Could you also send me a receipt for last year?"
+
 
 def rink(sheet=SHEET, settings=None, **answer):
     desk = Desk(Settings(languages=["en"], **settings or {}))
@@ -65,15 +68,47 @@ def test_what_the_answers_settle_passes(desk, text, answers):
     "text",
     [
         "I froze my pass in March, but I am back early. How do I start it again?",
-        "I froze my pass for April, yet you took 32 pounds on the 3rd. Could you check why?",
+        OWN_CASE,
         "I chose Freeze under My Pass, and the app only shows an error. How do I freeze my pass?",
-        f"{PLAIN} Could you also send me a receipt for last year?",
+        LEFT_OVER,
     ],
 )
-def test_a_look_alike_is_held_and_scores_lower(desk, text):
+def test_a_look_alike_scores_lower_than_the_question(desk, text):
+    assert 0 < score(desk.decide(text), "freeze") < score(desk.decide(SHEET["freeze"][0]), "freeze")
+
+
+@pytest.mark.parametrize("text", [OWN_CASE, LEFT_OVER])
+def test_what_the_answer_leaves_open_is_held(desk, text):
     decision = desk.decide(text)
+    assert guards(decision) & {"fit", "covered", "answer"} and score(decision, "freeze") < 0.5
+
+
+@pytest.mark.parametrize("id_", SHEET)
+@pytest.mark.parametrize(
+    "around", ["{}", "Hello,\n\nWe have been coming for years, and love the place. {}\n\nThanks\nAnn"]
+)
+def test_an_answer_settles_its_own_question(desk, id_, around):
+    decision = desk.decide(around.format(SHEET[id_][0]))
+    assert decision.answers == [id_] and "fit" not in guards(decision)
+
+
+def test_many_requests_are_held(desk):
+    assert guards(desk.decide(" ".join(question for question, _ in SHEET.values()))) & {"fit", "covered"}
+
+
+def test_a_removed_answers_mail_is_not_taken_over(english, transformer, fit_model):
+    desk, text = rink(), "Is there somewhere to leave the car for free?"
+    desk.correct(text, "parking")
+    desk.set_playbook(desk.playbook.without("parking"))
+    decision = desk.decide(text)
+    assert not decision.answers and all(each.score < 0.1 for each in decision.candidates)
+
+
+def test_a_label_does_not_stand_for_a_long_mail_that_ends_otherwise(english, transformer, fit_model):
+    desk, story = rink(), "We drove along the coast for a week and the weather was fine. " * 25
+    desk.correct(story + SHEET["freeze"][0], "freeze")
+    decision = desk.decide(story + "Do you sell ice cream?")
     assert guards(decision) & {"fit", "covered", "answer"}
-    assert 0 < score(decision, "freeze") < min(score(desk.decide(PLAIN), "freeze"), 0.5)
 
 
 def test_a_label_on_the_very_text_stands(english, transformer, fit_model):

@@ -20,6 +20,7 @@ from replydesk.fit.model import ADAPTER_FILE, BASE_MODEL, BASE_REVISION, WINDOW_
 from replydesk.learn.encoder import load_encoder
 from replydesk.learn.models import FAST_MULTILINGUAL
 from replydesk.text.sentences import paragraphs
+from training.desks.copies import with_copies
 from training.desks.corpus import Mail, Organisation, Request, letters, read_corpus
 from training.lora import Network, by_length, optimise
 
@@ -115,16 +116,20 @@ def loss_of(network: Network, batch: Sequence[Pair]) -> torch.Tensor:
     return functional.binary_cross_entropy_with_logits(logits, labels, weights, reduction="sum") / len(batch)
 
 
-def train(organisations: Sequence[Organisation], epochs: int, path: Path) -> Network:
-    torch.manual_seed(0)
-    chance, network = random.Random(0), Network(BASE_MODEL, BASE_REVISION, RANK, 3)
+def train(network: Network, organisations: Sequence[Organisation], epochs: int, path: Path) -> None:
+    chance = random.Random(0)
     desks = [(each, list(tokenised(each, network.tokenizer))) for each in organisations]
     plan = [
         batches([found for desk in desks for found in pairs(*desk, network.tokenizer, chance)], chance)
         for _ in range(epochs)
     ]
     optimise(network, plan, lambda batch: loss_of(network, batch), path, LEARNING_RATE)
-    return network
+
+
+def train_on_copies(network: Network, organisations: Sequence[Organisation], path: Path) -> None:
+    """A last, short stage. Some of the written mails go with the copies, so that look-alikes are not forgotten."""
+    chance = random.Random(0)
+    train(network, [with_copies(each, 0.25, chance) for each in organisations], 1, path)
 
 
 if __name__ == "__main__":
@@ -132,4 +137,7 @@ if __name__ == "__main__":
     parser.add_argument("--epochs", type=int, default=3)
     parser.add_argument("--output", type=Path, default=ADAPTER_FILE)
     options = parser.parse_args()
-    train(read_corpus("train"), options.epochs, options.output)
+    torch.manual_seed(0)
+    model, corpus = Network(BASE_MODEL, BASE_REVISION, RANK, 3), read_corpus("train")
+    train(model, corpus, options.epochs, options.output)
+    train_on_copies(model, corpus, options.output)

@@ -13,9 +13,9 @@ def as_sms(text: str, chance: random.Random) -> str:
     return " ".join(filter(None, words)) + "?" * (chance.random() < 0.5)
 
 
-def shortened(text: str, chance: random.Random) -> str:
+def shortened(text: str, chance: random.Random, least: float = 0.6) -> str:
     """As somebody would ask who half remembers the question."""
-    share = chance.uniform(0.6, 1)
+    share = chance.uniform(least, 1)
     return " ".join(word for word in text.split() if chance.random() < share) or text
 
 

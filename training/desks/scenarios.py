@@ -1,6 +1,7 @@
 """Sets an organisation up as the desks that users have: with many answers or a few, with examples or none."""
 
 import random
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -41,8 +42,10 @@ def scenarios(
     def some(count: int) -> dict[str, Variant]:
         return {id_: desk.answers[id_] for id_ in chance.sample(list(desk.answers), count)}
 
-    def scenario(answers: dict[str, Variant], examples: int, share: float) -> Scenario:
+    def scenario(answers: dict[str, Variant], examples: int, share: float, in_pairs: bool = False) -> Scenario:
         taught, rest = _examples(desk, examples, chance)
+        if in_pairs:
+            rest = [*list(_pairs(rest, chance))[::3], *rest[::2], *map(_in_paragraphs, rest[1::2])]
         if len(answers) == 1:
             rest = [each for each in rest if each.requests[0].topic in answers or chance.random() < OTHER_MAIL]
         own = desk._replace(answers=answers, mails=rest[: round(MAILS_PER_DESK * share)])
@@ -68,6 +71,24 @@ def scenarios(
     }
     large = some(everything * 2 // 3) | dict(chance.sample(list(foreign.items()), min(len(foreign), LARGE_SHEET)))
     yield scenario({id_: Variant(questions=each.questions) for id_, each in large.items()}, 0, 0.5)
+    for most in (8, 14, 20) if desk.is_chat else ():
+        yield scenario(dict.fromkeys(desk.answers, Variant()), most, 2, in_pairs=True)
+
+
+def _in_paragraphs(mail: Mail) -> Mail:
+    """Or only pairs would have a paragraph break."""
+    return mail._replace(written=re.sub(r"(?<=[.?!]) ", "\n\n", mail.written))
+
+
+def _pairs(mails: Sequence[Mail], chance: random.Random) -> Iterator[Mail]:
+    """Two messages as one, with no "also" between them."""
+    single = [each for each in mails if each.kind in ("plain", "other") and not each.message.subject]
+    for _ in range(MAILS_PER_DESK):
+        pair = chance.sample(single, 2)
+        if pair[0].settling != pair[1].settling:
+            first, second = (each.written + "." * each.message.text[-1].isalnum() for each in pair)
+            kind = "two" if all(each.settling for each in pair) else "partial"
+            yield Mail(kind, first + chance.choice([" ", "\n\n"]) + second)
 
 
 def _examples(desk: Organisation, most: int, chance: random.Random) -> tuple[list[Example], list[Mail]]:

@@ -8,6 +8,7 @@ import random
 import tomlkit
 
 from replydesk.learn import weights
+from training.desks.copies import with_copies
 from training.desks.corpus import read_corpus
 from training.desks.retrieval import fit_retriever
 from training.desks.scenarios import scenarios
@@ -17,7 +18,8 @@ HEADER = "# Written by training/desks/weights.py. Each table is named where its 
 
 
 def fit_to_scenarios() -> None:
-    desks, others, chance = read_corpus("dev"), read_corpus("train"), random.Random(0)
+    others, chance = read_corpus("train"), random.Random(0)
+    desks = [with_copies(each, 1, chance) for each in read_corpus("dev")]
     fit_selection(
         *([each for desk in desks for each in scenarios(desk, others, encoder, chance)] for encoder in ("auto", "none"))
     )

@@ -18,6 +18,8 @@ from replydesk.learn.protocol import Floats
 from replydesk.learn.weights import logit
 from replydesk.text.phrases import cues
 
+_LONG_MAIL = 150
+"""In tokens. The corpus has too few longer ones to say anything of them."""
 _NO_TOKENS = np.zeros(0, np.float32)
 
 
@@ -69,12 +71,13 @@ class Apart(NamedTuple):
     support: float
     """For the chosen answers."""
     other_answer: float
+    other_learned: float
+    """Its score, as far as that rests on the desk's own examples."""
     other_on_whole: float
     main_is_surer_alone: float
     whole_is_more_typical: float
     """A second request makes a message less like the examples than its main topic is."""
-    experience: float
-    """The learner's score for the whole, as far as it has the say."""
+    whole_learned: float
     request: float
     log_tokens_left: float
     log_tokens_of_other: float
@@ -103,7 +106,8 @@ class Settles(NamedTuple):
     apart: float
     """Of the likeliest request that has no answer."""
     experience: float
-    further_answers: float
+    """Its score, as far as that rests on the desk's own examples and templates."""
+    has_further_answers: float
     log_tokens: float
     is_grave: float
 
@@ -114,6 +118,9 @@ class Features:
     def __init__(self, whole: Gathered, parts: Sequence[Part], fits: Mapping[str, Fit], is_grave: bool) -> None:
         self.whole, self.parts, self.fits, self.is_grave = whole, parts, fits, is_grave
         self.requests = [each.evidence for each in parts if each.topic.asks] or [each.evidence for each in parts]
+        (request, *more), is_much_alike = self.requests, whole.is_near_copy and not whole.is_learned
+        if is_much_alike and not more:  # It may share only its story with that example.
+            self.whole = whole._replace(candidates=request.candidates, fusion=request.fusion)
         self._about = {id_: sigmoid(fit.about) for id_, fit in fits.items()}
 
     def asked(self, id_: str) -> Asked:
@@ -156,10 +163,11 @@ class Features:
             log_topics=math.log(len(self.parts)),
             support=logit(max(map(evidence.score, chosen))),
             other_answer=evidence.score(other),
+            other_learned=evidence.experience(other) * evidence.score(other),
             other_on_whole=logit(self.whole.score(other)),
             main_is_surer_alone=main.evidence.score(first) - self.whole.score(first),
             whole_is_more_typical=self.whole.nearest_example - main.evidence.nearest_example,
-            experience=self._experience(first),
+            whole_learned=self.whole.experience(first) * self.whole.score(first),
             request=logit(float(self._request[self._is_in(number)].mean())) if left.any() else 0,
             log_tokens_left=_log_count(left),
             log_tokens_of_other=max(
@@ -187,9 +195,9 @@ class Features:
             least_settled=float(self._settled_by(chosen)[self._request >= self._request.max() / 2].min()),
             log_tokens_unsettled=_log_count(self._tokens_unsettled(chosen)),
             apart=apart,
-            experience=self._experience(id_),
-            further_answers=len(further),
-            log_tokens=math.log(len(self._request)),
+            experience=self.whole.experience(id_) * logit(self.whole.score(id_)),
+            has_further_answers=bool(further),
+            log_tokens=math.log(min(len(self._request), _LONG_MAIL)),
             is_grave=self.is_grave,
         )
 
@@ -207,9 +215,6 @@ class Features:
 
     def least_settled(self, chosen: Collection[str]) -> Topic:
         return self.parts[self._topic_with_most(self._tokens_unsettled(chosen))].topic
-
-    def _experience(self, id_: str) -> float:
-        return self.whole.experience(id_) * logit(self.whole.score(id_))
 
     @cached_property
     def _request(self) -> Floats:

@@ -8,7 +8,7 @@ from replydesk.acts.tagger import Tagging
 from replydesk.decide.evidence import CANDIDATES, Gathered, Witnesses
 from replydesk.decide.features import Features, Part
 from replydesk.decide.knowledge import Knowledge
-from replydesk.decide.selection import LIKELY, Request, Selection
+from replydesk.decide.selection import CHECKED, LIKELY, Request, Selection
 from replydesk.decide.topics import Topic, is_matter, joined, topics_of
 from replydesk.faq.protocol import Query
 from replydesk.fit.model import FitModel, Pair
@@ -128,7 +128,7 @@ def _topics(letter: Letter, whole: Gathered, witnesses: Witnesses) -> list[Topic
     matter, language = list(filter(is_matter, letter.tagging.utterances)), letter.query.language
     is_routine = whole.nearest_example >= _MUCH_THE_SAME and any(each.score >= _SURE for each in whole.candidates)
     is_plain = not letter.heading and sum(each.is_trigger for each in matter) <= 1
-    if whole.is_learned or (is_plain and is_routine) or not (whole.candidates and matter):
+    if whole.is_learned or (is_plain and is_routine and not whole.is_near_copy) or not (whole.candidates and matter):
         return [Topic(tuple(matter), frozenset())]
     rules = witnesses.knowledge.rules
     return topics_of(matter, language or next(iter(rules.languages), "en"), rules.vocabulary(language).stop_words)
@@ -180,10 +180,16 @@ def _understanding(letter: Letter, unchecked: Selection, selection: Selection, f
         overlooked=division.overlooked,
         settles=settles,
         unsettled=features.least_settled(division.answers) if settles is not None and settles < LIKELY else None,
-        unchecked="the message is too long to check"
-        if any(each.is_cut for each in features.fits.values())
-        else failure,
+        unchecked=_beyond_checking(selection) or failure,
     )
+
+
+def _beyond_checking(selection: Selection) -> str:
+    """Among many requests, one without an answer goes unnoticed."""
+    fits = selection.features.fits
+    if any(each.is_cut for each in fits.values()):
+        return "the message is too long to check"
+    return "the message asks too much to check" if fits and len(selection.division.answers) > CHECKED else ""
 
 
 def _evidence(id_: str, *sources: Gathered) -> list[Evidence]:

@@ -152,7 +152,7 @@ class Judge(NamedTuple):
                 *["answering several inquiries"] * (len(case.inquiries) > 1),
             ),
             marks=(*marks(message.text), digest(message.thread or message.key)),
-            already_learned=understood.whole.is_learned,
+            already_learned=understood.whole.is_near_copy,
             flagged=self._flagged(case.answers, flags),
         )
         if all(answer.sending == "pattern" for answer in case.answers.values()):

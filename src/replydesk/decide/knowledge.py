@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from replydesk.decide.topics import without_courtesies
 from replydesk.learn.protocol import Lesson
 from replydesk.learn.tutor import Tutor
 from replydesk.playbook import Answer, Playbook
 from replydesk.playbook.questions import name_in_words, shared_questions
 from replydesk.playbook.rules import Rules
 from replydesk.records import Example, digest
-from replydesk.text.words import question_key
+from replydesk.text.words import question_key, words
 
 ENOUGH_EXAMPLES = 20
 """With so many, an answer is judged by the learner alone, which spares the retriever's time."""
@@ -28,6 +29,7 @@ class Knowledge:
         """How many examples each answer has."""
         self.lessons_taken = 0
         self._taken_at: dict[str, int] = {}
+        self._contents: dict[str, str] = {}
         self._added_at: dict[str, int] = {}
         self._own_lessons: dict[str, dict[str, Lesson]] = {}
         self._reworded: dict[tuple[str, str], str] = {}
@@ -60,6 +62,10 @@ class Knowledge:
     def is_newer(self, message_id: str, answer: str) -> bool:
         """Whether whoever labelled the message could have chosen the answer."""
         return self._taken_at.get(message_id, 0) > self._added_at[answer]
+
+    def has_wording(self, message_id: str, text: str) -> bool:
+        """Whether an example has the same words, apart from courtesies."""
+        return words(without_courtesies(self._contents.get(message_id, ""))) == words(text)
 
     def revision(self, id_: str) -> str:
         """What the answer's confirmations are counted under."""
@@ -98,7 +104,7 @@ class Knowledge:
                 self._teach_questions(id_)
         self._tutor.teach(Lesson(message.key, message.content, example.answers, message.id))
         self.lessons_taken += 1
-        self._taken_at[message.id] = self.lessons_taken
+        self._taken_at[message.id], self._contents[message.id] = self.lessons_taken, message.content
 
     def _teach_questions(self, id_: str) -> None:
         """Only for answers that have had an example. Thousands of FAQ entries would swamp the learner."""

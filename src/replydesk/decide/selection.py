@@ -13,7 +13,7 @@ LIKELY = 0.5
 # On the dev desks, a third of the checked answers just above this score are right, and a fifth of those just below.
 _WORTH_A_DRAFT = 0.2
 # The fit check is the costly step, so it skips an answer that has less than a fiftieth of the best one's chance.
-_CHECKED, _LEAST_SHARE_OF_BEST = 3, 0.02
+CHECKED, _LEAST_SHARE_OF_BEST = 3, 0.02
 
 
 class Request(NamedTuple):
@@ -47,9 +47,9 @@ class Selection:
         self._variant = "-with-fit" if features.fits else ""
         self._is_bare = len(self._parts) == 1 and not features.fits
         """Then the whole's evidence is all there is."""
-        learned = [each for each in features.requests if each.is_learned]
+        (request, *more), whole = features.requests, features.whole
         # A correction holds for its sentence, whatever subject line or remark comes with it.
-        self._basis = learned[0] if learned == features.requests[:1] == features.requests[-1:] else self._whole
+        self._basis = request if request.is_learned and not more else whole
 
     @cached_property
     def asked(self) -> dict[str, float]:
@@ -64,7 +64,7 @@ class Selection:
         """The answers that are worth a fit check."""
         least = _LEAST_SHARE_OF_BEST * max(self.asked.values(), default=0)
         likely = [*self.division.answers, *(id_ for id_, chance in self.asked.items() if chance >= least)]
-        return list(dict.fromkeys(likely))[: max(_CHECKED, len(self.division.answers))]
+        return list(dict.fromkeys(likely))[: max(CHECKED, len(self.division.answers))]
 
     @cached_property
     def division(self) -> Division:
@@ -114,7 +114,7 @@ class Selection:
 
     def is_worth_a_draft(self, request: Request) -> bool:
         """A request that is left over lowers the scores, but an agent still wants the answers to the others."""
-        if request.answer not in self.settles:
+        if request.answer not in self.settles or request.probability < LIKELY:
             return request.probability >= LIKELY
         settles_its_part = request.probability * expit(self.features.settled(request.answer)) >= LIKELY
         is_partial = settles_its_part and self.division.unanswered >= LIKELY
